@@ -37,6 +37,11 @@ def source_hash(*modules: str) -> str:
     return hashlib.sha256("".join(found[name] for name in sorted(found)).encode()).hexdigest()[:16]
 
 
+def imported_modules(script: Path) -> list[str]:
+    """Name the closepack modules that a script imports."""
+    return [module for module in _imports(script.read_text(encoding="utf-8")) if _source(module)]
+
+
 def script_hash(script: Path) -> str:
     """Hash the closepack code behind a workflow script. Snakemake watches the script itself."""
-    return source_hash(*_imports(script.read_text(encoding="utf-8")))
+    return source_hash(*imported_modules(script))
