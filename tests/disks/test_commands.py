@@ -10,7 +10,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from closepack.cli import app
-from closepack.disks.files import read_radii
+from closepack.disks.files import read_radii, read_trajectory
 from closepack.disks.plots import fluid_pressure
 from closepack.errors import InputError
 
@@ -29,6 +29,8 @@ def test_sample_writes_a_trajectory_that_ase_opens(tmp_path):
     assert last.info["sweep"] == 100 and last.pbc.tolist() == [True, True, False]
     assert np.pi * np.sum(last.arrays["radius"] ** 2) / last.cell.volume == pytest.approx(0.5)
     assert last.get_all_distances(mic=True)[np.triu_indices(64, 1)].min() >= 1
+    ours = read_trajectory(tmp_path / "trajectory.xyz")[-1]
+    assert np.array_equal(ours.positions, last.positions[:, :2]) and ours.box == last.cell[0, 0]
     with Image.open(tmp_path / "film.gif") as film:
         assert film.n_frames > 10
 
@@ -81,4 +83,4 @@ def test_a_sweep_needs_no_molecule_and_follows_the_equation_of_state(tmp_path):
     folder = tmp_path / "sweep" / "disks"
     assert pd.read_csv(folder / "samples.csv")["pressure"][0] == pytest.approx(fluid_pressure(0.45), rel=0.03)
     assert pd.read_csv(folder / "jamming.csv")["seed"].tolist() == [0, 1, 2]
-    assert len(list(folder.rglob("*.png"))) == 8
+    assert len(list(folder.rglob("*.png"))) == 8 and len(list(folder.glob("*.svg"))) == 5

@@ -16,7 +16,10 @@ def report(folder, settings, tables, pictures, work):
     for name, columns in tables.items():
         pd.DataFrame(columns).to_csv(folder / name, index=False)
     for index, name in enumerate(pictures, start=1):
-        Image.new("RGB", (index, index)).save(folder / name)
+        if name.endswith(".svg"):
+            (folder / name).write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+        else:
+            Image.new("RGB", (index, index)).save(folder / name)
     config = Config(name="sweep", **settings)
     write_provenance(folder / "provenance.json", config.model_dump(mode="json"))
     write_page(folder, page_parts(folder, work))
@@ -37,11 +40,9 @@ def test_disks_say_what_has_not_settled(tmp_path, open_report):
             "hexagonal_fraction": [0.2, 0.9],
         },
     }
-    plots = "snapshots pressure psi6 pair_correlation acceptance jamming jammed/contacts compression/snapshot"
-    pictures = [f"disks/{plot}.png" for plot in plots.split()] + [
-        "disks/film.gif",
-        "disks/compression/film.gif",
-    ]
+    plots = [f"{name}.svg" for name in ("pressure", "psi6", "pair_correlation", "acceptance", "jamming")]
+    snapshots = ["snapshots.png", "jammed/contacts.png", "compression/snapshot.png"]
+    pictures = [f"disks/{name}" for name in (*plots, *snapshots, "film.gif", "compression/film.gif")]
     work = Work(jammed_disks=[tmp_path / "disks/jammed/jamming.csv"])
     lines = report(tmp_path, {"disks": {"compress": {}}}, tables, pictures, work)
     page = open_report(tmp_path, width=360)

@@ -13,7 +13,7 @@ from closepack.model.groups import space_group
 from closepack.model.packings import Packings
 from closepack.report import embedding
 from closepack.report.embedding import packed_cifs
-from closepack.report.figures import group_label
+from closepack.report.labels import group_label
 from closepack.search.history import History, history_of
 
 

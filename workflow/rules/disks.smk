@@ -2,6 +2,7 @@
 
 disks = settings.disks
 JAMMED_PER_JOB = 2500  # particles in all, so that small packings do not each pay for starting a job
+SAMPLING_PLOTS = ["acceptance", "pressure", "psi6", "pair_correlation"]
 
 if disks.sample:
     targets += ["disks/samples.csv"]
@@ -67,8 +68,8 @@ rule disks_sampling_report:
     input:
         sampled_runs,
     output:
-        multiext("disks/", "samples.csv", "pair_correlation.csv", "msd.csv", "film.gif"),
-        expand("disks/{plot}.png", plot=["acceptance", "pressure", "psi6", "pair_correlation", "snapshots"]),
+        multiext("disks/", "samples.csv", "pair_correlation.csv", "msd.csv", "snapshots.png", "film.gif"),
+        expand("disks/{plot}.{suffix}", plot=SAMPLING_PLOTS, suffix=["svg", "png"]),
     log:
         "logs/disks/sampling_report.log",
     benchmark:
@@ -104,7 +105,7 @@ rule disks_jamming_report:
     input:
         jammed_batches,
     output:
-        multiext("disks/", "jamming.csv", "jamming.png"),
+        multiext("disks/", "jamming.csv", "jamming.svg", "jamming.png"),
     log:
         "logs/disks/jamming_report.log",
     benchmark:

@@ -1,5 +1,6 @@
 """Lists of radii, and the tables and trajectories that runs leave."""
 
+import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -65,13 +66,14 @@ def write_trajectory(path: Path, frames: Iterable[Frame]) -> None:
 
 
 def read_trajectory(path: Path) -> list[Configuration]:
-    """Read back a two-dimensional trajectory."""
-    import ase.io
-
-    frames = ase.io.read(path, ":", format="extxyz")
-    return [
-        Configuration(atoms.positions[:, :2], atoms.arrays["radius"], atoms.cell[0, 0]) for atoms in frames
-    ]
+    """Read back a two-dimensional trajectory of `write_trajectory`. ASE's reader is ten times slower."""
+    frames = []
+    with path.open(encoding="utf-8") as file:
+        for count in file:
+            box = float(next(file).removeprefix('Lattice="').split()[0])
+            values = np.loadtxt(itertools.islice(file, int(count)), usecols=(1, 2, 4))
+            frames.append(Configuration(values[:, :2], values[:, 2], box))
+    return frames
 
 
 def write_run(folder: Path, run: Run, labels: Mapping[str, object]) -> None:

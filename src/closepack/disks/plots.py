@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from scipy.interpolate import CubicSpline
+from numpy.polynomial import Polynomial
 
 from closepack.arrays import Floats
 from closepack.disks.files import read_trajectory, write_rows
-from closepack.disks.pictures import film, order_bar, paint_disks, save
+from closepack.disks.pictures import draw_states, evenly_spaced, film, paint_disks
+from closepack.formats.figures import GREY, INK, plain_log_ticks, plot
 
 # βP/ρ of the fluid, from Kolafa and Rottner's fit, and βPd² at coexistence, from Bernard and Krauth.
 _FLUID = {0.0: 1.0, 0.1: 1.23614, 0.2: 1.57037, 0.3: 2.06326, 0.4: 2.82933, 0.5: 4.10636, 0.6: 6.45534}
@@ -23,7 +23,7 @@ _MOST_PANELS = 4
 def fluid_pressure(phi: Floats) -> Floats:
     """Return βPd² of equal hard disks up to φ = 0.6."""
     known = np.array(list(_FLUID))
-    slowly_varying = CubicSpline(known, np.array(list(_FLUID.values())) * (1 - known) ** 2)
+    slowly_varying = Polynomial.fit(known, np.array(list(_FLUID.values())) * (1 - known) ** 2, len(known) - 1)
     return slowly_varying(phi) / (1 - phi) ** 2 * 4 * phi / math.pi
 
 
@@ -33,71 +33,63 @@ def _joined(folder: Path, name: str, parts: Sequence[Path]) -> pd.DataFrame:
     return table
 
 
-def _plot(x_label: str, y_label: str) -> tuple[Figure, Any]:
-    figure = Figure((5, 3.6), layout="constrained")
-    axes = figure.subplots()
-    axes.set(xlabel=x_label, ylabel=y_label)
-    return figure, axes
-
-
-def _against_phi(samples: pd.DataFrame, column: str, label: str) -> tuple[Figure, Any]:
-    figure, axes = _plot("packing fraction φ", label)
+def _against_phi(axes: Any, samples: pd.DataFrame, column: str, label: str) -> None:
     for n, runs in samples.groupby("n"):
         axes.errorbar(runs["phi"], runs[column], runs[f"{column}_error"], fmt="o", ms=4, label=f"N = {n}")
+    axes.set(xlabel="packing fraction φ", ylabel=label)
     axes.legend()
-    return figure, axes
+
+
+def _draw_averages(folder: Path, samples: pd.DataFrame, equal_hard_disks: bool) -> None:
+    with plot(folder / "acceptance", right=0.85) as axes:
+        _against_phi(axes, samples, "acceptance", "acceptance")
+        steps = axes.twinx()  # a tuned step holds the acceptance level, and shows the crowding itself
+        steps.semilogy(samples["phi"], samples["step"], "x", color=INK)
+        steps.set_ylabel("step / d (crosses)")
+        steps.spines["top"].set_visible(False)
+        plain_log_ticks(steps.yaxis)
+    with plot(folder / "psi6") as axes:
+        _against_phi(axes, samples, "psi6", "global order |ψ₆|")
+    with plot(folder / "pressure") as axes:
+        if equal_hard_disks:
+            phi, plateau = np.linspace(0, max(_FLUID), 61), [_COEXISTENCE_PRESSURE] * 2
+            axes.plot(phi, fluid_pressure(phi), c=GREY, lw=1.2, label="fluid (Kolafa and Rottner)")
+            axes.plot(_COEXISTENCE_PHI, plateau, c="r", zorder=3, label="coexistence (Bernard and Krauth)")
+        _against_phi(axes, samples, "pressure", "pressure βPd²")
+
+
+def _draw_correlations(folder: Path, correlations: pd.DataFrame, states: pd.DataFrame) -> None:
+    with plot(folder / "pair_correlation") as axes:
+        for state in states.itertuples():
+            rows = correlations[(correlations["n"] == state.n) & (correlations["phi"] == state.phi)]
+            axes.plot(rows.groupby("r")["g"].mean(), lw=1, label=f"φ = {state.phi:g}")
+        axes.set(xlabel="r / d", ylabel="g(r)", xlim=(0, 5))
+        axes.legend(loc="upper right")
 
 
 def report_sampling(folder: Path, runs: Sequence[Path], equal_hard_disks: bool) -> None:
     """Join the tables of the runs' folders, and draw them."""
     samples = _joined(folder, "samples.csv", runs)
-    correlations = _joined(folder, "pair_correlation.csv", runs)
     _joined(folder, "msd.csv", runs)
-    figure, axes = _against_phi(samples, "acceptance", "acceptance")
-    steps = axes.twinx()  # a tuned step holds the acceptance level, and shows the crowding itself
-    steps.semilogy(samples["phi"], samples["step"], "x", color="grey")
-    steps.set_ylabel("step / d (crosses)")
-    save(folder / "acceptance.png", figure)
-    save(folder / "psi6.png", _against_phi(samples, "psi6", "global order |ψ₆|")[0])
-    figure, axes = _against_phi(samples, "pressure", "pressure βPd²")
-    if equal_hard_disks:
-        phi = np.linspace(0, max(_FLUID), 61)
-        axes.plot(phi, fluid_pressure(phi), "k", lw=1, label="fluid (Kolafa and Rottner)")
-        axes.plot(
-            _COEXISTENCE_PHI, [_COEXISTENCE_PRESSURE] * 2, "r", label="coexistence (Bernard and Krauth)"
-        )
-        axes.legend()
-    save(folder / "pressure.png", figure)
-
+    _draw_averages(folder, samples, equal_hard_disks)
     largest = samples[samples["n"] == samples["n"].max()].drop_duplicates("phi").sort_values("phi")
-    shown = largest.iloc[
-        np.linspace(0, len(largest) - 1, min(len(largest), _MOST_PANELS)).round().astype(int)
-    ]
-    figure, axes = _plot("r / d", "g(r)")
-    for state in shown.itertuples():
-        curve = correlations.query("n == @state.n and phi == @state.phi").groupby("r")["g"].mean()
-        axes.plot(curve, lw=1, label=f"φ = {state.phi:g}")
-    axes.set_xlim(0, 5)
-    axes.legend()
-    save(folder / "pair_correlation.png", figure)
-
-    figure = Figure((3 * len(shown) + 1, 3.3), layout="constrained")
-    panels = figure.subplots(1, len(shown), squeeze=False)[0]
-    for axes, state in zip(panels, shown.itertuples(), strict=True):
-        frames = read_trajectory(runs[state.Index] / "trajectory.xyz")
-        paint_disks(axes, frames[-1])
-        axes.set_title(f"φ = {state.phi:g}")
-    order_bar(figure, panels)
-    save(folder / "snapshots.png", figure)
+    shown = largest.iloc[evenly_spaced(len(largest), _MOST_PANELS)]
+    _draw_correlations(folder, _joined(folder, "pair_correlation.csv", runs), shown)
+    last_frames = []
+    for row in shown.index:
+        frames = read_trajectory(runs[row] / "trajectory.xyz")
+        last_frames.append(frames[-1])
+    draw_states(folder / "snapshots.png", last_frames)
     film(folder / "film.gif", paint_disks, frames)
 
 
 def report_jamming(folder: Path, batches: Sequence[Path]) -> None:
     """Join the tables of the batches' folders, and draw the distribution of φ_J."""
     packings = _joined(folder, "jamming.csv", batches)
-    figure, axes = _plot("packing fraction at jamming", "packings")
     edges = np.histogram_bin_edges(packings["packing_fraction"], "auto")
-    for n, fractions in packings.groupby("n")["packing_fraction"]:
-        axes.hist(fractions, edges, alpha=0.6, label=f"N = {n}: mean {fractions.mean():.4f}")
-    axes.legend()
-    save(folder / "jamming.png", figure)
+    with plot(folder / "jamming", right=0.3) as axes:
+        for n, fractions in packings.groupby("n")["packing_fraction"]:
+            axes.hist(fractions, edges, alpha=0.6, label=f"N = {n}: mean {fractions.mean():.4f}")
+        axes.set(xlabel="packing fraction at jamming", ylabel="packings")
+        axes.locator_params("x", nbins=6)
+        axes.legend()

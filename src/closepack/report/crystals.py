@@ -10,13 +10,14 @@ from scipy.cluster.hierarchy import dendrogram, linkage
 
 from closepack.config import Config
 from closepack.formats.compounds import read_compound
+from closepack.formats.figures import COLOURS, plot
 from closepack.formats.tables import read_tables
 from closepack.landscape.candidates import descriptors
 from closepack.model.compound import Compound
 from closepack.model.crystal import hill_formula
 from closepack.report.answer import density_search, energy_search
 from closepack.report.embedding import TEXTS_PER_CHUNK, Columns, packed_cifs, read_csv, table_data
-from closepack.report.figures import COLOURS, figure, formula_label, group_label
+from closepack.report.labels import formula_label, group_label
 from closepack.report.scatter import Axis, Scatter
 from closepack.report.search import (
     draw_depth,
@@ -86,7 +87,7 @@ def explorer_data(
 
 def _draw_dendrogram(folder: Path, best: pd.DataFrame, compound: Compound) -> None:
     labels = [f"{group_label(row.space_group)} #{row.rank}" for row in best.itertuples()]
-    with figure(folder, "dendrogram", left=0.95, right=0.3) as axes:
+    with plot(folder / "figures/dendrogram", left=0.95, right=0.3) as axes:
         order = [0]
         if len(best) > 1:
             tree = dendrogram(linkage(descriptors(best, compound), "single"), no_plot=True)

@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from closepack.dft.calculation import OWN_SET
+from closepack.formats.figures import GREY, plot
 from closepack.report.embedding import Columns, read_csv, table_data
-from closepack.report.figures import GREY, figure, group_label
+from closepack.report.labels import group_label
 
 _METHODS = {"dft": "DFT", "calculator": "Calculator"}
 _COLUMNS: Columns = {
@@ -25,7 +26,7 @@ _COLUMNS: Columns = {
 
 def _draw(folder: Path, name: str, ranked: pd.DataFrame, landscape: pd.DataFrame) -> None:
     x, label = ranked["packing_fraction"], "packing fraction"
-    with figure(folder, name) as axes:
+    with plot(folder / "figures" / name) as axes:
         if "relative_energy_kj_mol" in landscape and ranked["id"].notna().any():
             x, label = ranked["id"].map(landscape["relative_energy_kj_mol"]), "ΔE in the landscape (kJ/mol)"
             axes.axline((0, 0), slope=1, c=GREY, lw=1, ls="--")

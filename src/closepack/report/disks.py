@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from closepack.disks.settings import DiskSettings
+from closepack.formats.figures import COLOURS, legend_beside, plain_log_ticks, plot
 from closepack.report import answer
 from closepack.report.embedding import Columns, table_data
-from closepack.report.figures import COLOURS, figure, legend_beside, plain_log_ticks
 from closepack.report.work import Work
 
 _SAMPLES: Columns = {
@@ -38,19 +37,18 @@ _JAMS: Columns = {
 def _draw_displacements(folder: Path) -> None:
     table = pd.read_csv(folder / "disks" / "msd.csv")
     states = list(table[table["n"] == table["n"].max()].groupby("phi"))
-    with figure(folder, "displacement", right=1.15) as axes:
+    with plot(folder / "figures/displacement", left=0.95, right=1.15) as axes:
         for phi, rows in states[:: 1 + max(len(states) - 1, 0) // len(COLOURS)]:
             axes.loglog(rows.groupby("sweeps")["msd"].mean(), lw=1.3, label=f"φ = {phi:g}")
         for axis in axes.xaxis, axes.yaxis:
             plain_log_ticks(axis)
-        axes.set_xlim(10 ** np.floor(np.log10(table["sweeps"].min())), None)  # so that a label shows
         axes.set(xlabel="sweeps", ylabel="mean squared displacement (d²)")
         legend_beside(axes, handlelength=1.2)
 
 
 def _draw_compression(folder: Path) -> None:
     stages = pd.read_csv(folder / "disks" / "compression" / "compression.csv")
-    with figure(folder, "compression") as axes:
+    with plot(folder / "figures/compression") as axes:
         axes.plot(
             stages["number_density"], stages["hexagonal_fraction"], label="share in hexagonal surroundings"
         )

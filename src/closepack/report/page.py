@@ -14,7 +14,7 @@ from closepack.report.answer import REPORT, counted
 from closepack.report.citations import Bibliography
 from closepack.report.dft import rankings
 from closepack.report.embedding import data_uri
-from closepack.report.figures import group_label
+from closepack.report.labels import group_label
 from closepack.report.sources import ASSETS, TEMPLATES
 from closepack.report.work import Work
 from closepack.running.provenance import read_provenance

@@ -8,9 +8,9 @@ from closepack.arrays import Floats, Ints
 from closepack.compare.matching import match_crystals
 from closepack.compare.powder import powder_pattern
 from closepack.formats.crystals import read_molecular_crystal
+from closepack.formats.figures import COLOURS, INK, plot
 from closepack.model.crystal import SYMBOLS
 from closepack.report.answer import match, rows_of
-from closepack.report.figures import COLOURS, INK, figure
 
 
 def _atoms(numbers: Ints, positions: Floats) -> list[tuple[str, list[float]]]:
@@ -21,7 +21,7 @@ def compared(folder: Path, paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
     """Yield each row of `matches.csv` with its overlay, and draw its powder patterns."""
     for index, (path, row) in enumerate(zip(paths, rows_of(folder / "matches.csv"), strict=True), start=1):
         known, clusters = read_molecular_crystal(path, need_hydrogens=False), []
-        with figure(folder, f"powder_{index}", left=0.4) as axes:
+        with plot(folder / f"figures/powder_{index}", left=0.4) as axes:
             pattern = powder_pattern(known)
             axes.plot(pattern.two_theta, pattern.intensity, c=INK, lw=0.9, label="reference")
             if row["id"]:

@@ -1,5 +1,6 @@
 """A scatter plot that is described once, and drawn both in the browser and as a figure."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -7,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from closepack.formats.figures import COLOURS, GREY, INK, legend_beside, legend_width, plot
 from closepack.report.embedding import Columns, table_data
-from closepack.report.figures import COLOURS, GREY, INK, figure, legend_beside
 
 _MOST_NAMED_TICKS = 20
 
@@ -61,8 +62,8 @@ class Scatter:
 
     def save(self, folder: Path, name: str) -> None:
         (colours, labels), x, y = self._legend(), self.x[0], self.y
-        longest = max(map(len, [*colours, "experiment"]))
-        with figure(folder, name, (6.8, 4.2), right=0.55 + 0.075 * longest) as axes:
+        margin = legend_width([*colours, "experiment"])
+        with plot(folder / "figures" / name, (6.8, 4.2), right=margin) as axes:
             dots = {"marker": "o", "ls": "", "ms": 4.5 if len(self.table) < 2000 else 2.5, "mew": 0}
             for label, colour in colours.items():
                 rows = self.table[labels == label]
@@ -73,7 +74,7 @@ class Scatter:
                 ring = {"ms": 11, "mfc": "none", "mec": INK, "mew": 1.4, "zorder": 4}
                 axes.plot(rows[x.key], rows[y.key], "o", label=" experiment", **ring)
             if x.names:
-                step = -(-len(x.names) // _MOST_NAMED_TICKS)
+                step = math.ceil(len(x.names) / _MOST_NAMED_TICKS)
                 slant = {"rotation": 45, "ha": "right", "size": 7.5} if len(x.names) > 8 else {}
                 axes.set_xticks(range(0, len(x.names), step), x.names[::step], **slant)
             axes.set(xlabel="" if len(x.names) > 8 else x.title, ylabel=y.title)

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from closepack.arrays import Floats
+from closepack.formats.figures import COLOURS, GREY, legend_beside, legend_width, plain_log_ticks, plot
+from closepack.formats.tables import read_table
 from closepack.model.groups import space_group
-from closepack.report.figures import COLOURS, GREY, figure, group_label, legend_beside, plain_log_ticks
+from closepack.report.labels import group_label
 from closepack.search.history import history_of
 
 
@@ -36,7 +38,7 @@ class Searched:
 def read_search(paths: Sequence[Path]) -> Searched:
     packings, generations, angles, failed = [], [], dict[str, dict[int, Floats]](), 0
     for path in paths:
-        table = pd.read_parquet(path, columns=["density", "found"])
+        table = read_table(path, ["density", "found"])
         if shard := re.match(r"group(\d+)-z(\d+)", path.name):
             label = group_label(space_group(int(shard[1])).symbol) + f", Z′ = {shard[2]}" * (shard[2] != "1")
             rows, histograms = history_of(table)
@@ -52,8 +54,8 @@ def read_search(paths: Sequence[Path]) -> Searched:
 
 def draw_progress(folder: Path, searched: Searched) -> None:
     searches = sorted(searched.packings.groupby("search")["density"], key=lambda item: -item[1].max())
-    longest = max(len(label) for label, _ in searches[: len(COLOURS)])
-    with figure(folder, "progress", right=0.55 + 0.075 * longest) as axes:
+    margin = legend_width(label for label, _ in searches[: len(COLOURS)])
+    with plot(folder / "figures/progress", right=margin) as axes:
         for index, (label, densities) in enumerate(searches):
             style = {"label": label} if index < len(COLOURS) else {"c": GREY, "zorder": 1}
             best = densities.cummax().to_numpy()
@@ -67,7 +69,7 @@ def draw_progress(folder: Path, searched: Searched) -> None:
 def draw_generations(folder: Path, searched: Searched) -> None:
     runs = searched.generations[searched.generations["search"] == searched.main]
     mean = runs.drop(columns="search").groupby("generation").mean()
-    with figure(folder, "generations") as axes:
+    with plot(folder / "figures/generations") as axes:
         dots = "o-" if len(mean) < 30 else "-"
         axes.plot(mean["best"], dots, ms=4, c=COLOURS[5], label="best")
         axes.plot(mean["median"], dots, ms=4, label="median")
@@ -85,7 +87,7 @@ def draw_distribution(folder: Path, searched: Searched) -> None:
     parameters, bins = panels[0].shape
     gap = np.full((parameters, 1), np.nan)
     image = np.hstack([part for panel in panels for part in (panel, gap)][:-1])
-    with figure(folder, "distribution", left=0.55, right=0.3) as axes:
+    with plot(folder / "figures/distribution", left=0.55, right=0.3) as axes:
         extent = (0, image.shape[1], parameters + 0.5, 0.5)
         shown = axes.imshow(image, "Blues", aspect="auto", interpolation="none", vmin=0, extent=extent)
         axes.set_xticks(np.arange(len(panels)) * (bins + 1) + bins / 2, list(searched.angles))
@@ -93,9 +95,8 @@ def draw_distribution(folder: Path, searched: Searched) -> None:
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         axes.set(xlabel="generation (each panel spans 0 to 2π)", ylabel="parameter")
-        axes.figure.colorbar(shown, label="samples, relative to uniform", fraction=0.08).outline.set_visible(
-            False
-        )
+        bar = axes.figure.colorbar(shown, label="samples, relative to uniform", fraction=0.08)
+        bar.outline.set_visible(False)
 
 
 def draw_depth(folder: Path, cut: float) -> None:
@@ -103,7 +104,7 @@ def draw_depth(folder: Path, cut: float) -> None:
     depth = pd.read_csv(folder / "density_depth.csv")
     depth = depth[depth["relative_density"] >= cut - 0.01]
     below = 100 * (1 - depth["relative_density"])
-    with figure(folder, "density_depth") as axes:
+    with plot(folder / "figures/density_depth") as axes:
         for column, label, width in (
             ("lowest_energy_from_packings_kj_mol", "packings, before relaxation", 2.4),
             ("lowest_energy_among_crystals_kj_mol", "crystals, after relaxation", 1.4),

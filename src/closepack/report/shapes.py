@@ -7,7 +7,7 @@ import pandas as pd
 
 from closepack.report.answer import densest_shapes
 from closepack.report.embedding import MOST_EMBEDDED_BYTES, Columns, data_uri, read_csv
-from closepack.report.figures import group_label
+from closepack.report.labels import group_label
 from closepack.report.scatter import Axis, Scatter
 
 _COLUMNS: Columns = {

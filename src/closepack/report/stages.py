@@ -1,12 +1,11 @@
 """How many structures each stage passed on, and why the others were dropped."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
 from closepack.config import Config
+from closepack.formats.tables import read_tables
 from closepack.report.work import Work
 
 
@@ -20,11 +19,6 @@ class Stage:
     why: str = ""
 
 
-def _columns(paths: Iterable[Path], *names: str) -> pd.DataFrame:
-    tables = [pd.read_parquet(path) for path in paths]  # a share with no rows lacks its stage's columns
-    return pd.concat([table[list(names)] for table in tables if len(table)])
-
-
 def _stage(name: str, table: pd.DataFrame, why: str) -> Stage:
     return Stage(name, len(table), int(table["found"].sum()), why)
 
@@ -36,7 +30,7 @@ def density_cut(config: Config, densest: float) -> float:
 def stage_counts(
     config: Config, work: Work, packings: pd.DataFrame, failed_starts: int, landscape: pd.DataFrame
 ) -> list[Stage]:
-    dense, starts = _columns(work.dense, "found"), len(packings) + failed_starts
+    dense, starts = read_tables(work.dense, ["found"]), len(packings) + failed_starts
     passed, cut = int(dense["found"].sum()), density_cut(config, packings["density"].max())
     stages = [
         Stage("Starts", starts, starts),
@@ -45,10 +39,8 @@ def stage_counts(
         _stage("Distinct packings", dense, "were copies of another, and were merged with it"),
     ]
     if config.ranking == "energy":
-        screened, relaxed = (
-            _columns(work.screened, "found", "origin"),
-            _columns(work.relaxed, "found", "converged"),
-        )
+        screened = read_tables(work.screened, ["found", "origin"])
+        relaxed = read_tables(work.relaxed, ["found", "converged"])
         hops = screened["origin"] == "hop"
         quick = "relaxed onto another with the quick model, collapsed, or lay too high in energy"
         # The most promising packings are relaxed in two ways, which can give more minima than packings.

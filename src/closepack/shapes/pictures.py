@@ -7,6 +7,8 @@ import matplotlib
 import numpy as np
 
 from closepack.arrays import Floats, Ints
+from closepack.formats.atomic import atomic_path
+from closepack.formats.figures import picture
 from closepack.shapes.geometry import Cluster, Shape
 from closepack.shapes.packing import ShapePacking
 
@@ -20,7 +22,6 @@ _TOWARDS_VIEWER, _LIGHT = np.array([0.48, -0.76, 0.44]), np.array([-0.36, 0.48, 
 def draw_plane(packing: ShapePacking, path: Path) -> None:
     """Write a 2D packing in the format that the suffix names."""
     from matplotlib.collections import PolyCollection
-    from matplotlib.figure import Figure
     from matplotlib.patches import Polygon
 
     shape, middle = packing.shape, packing.cell.sum(axis=0) / 2
@@ -36,22 +37,16 @@ def draw_plane(packing: ShapePacking, path: Path) -> None:
     placed = np.concatenate((outlines - shape.centre) @ orientations[:, None] + centres[:, None, None])
     colours = _COLOURS[kinds.repeat(len(outlines)) % len(_COLOURS)]
 
-    figure = Figure(figsize=(5, 5.3))
-    axes = figure.add_axes((0, 0, 1, 5 / 5.3))
-    # A cluster is filled over its outlines, so that only those of the whole body show.
-    axes.add_collection(PolyCollection(placed, facecolors=colours, edgecolors=[_INK], linewidths=0.8))
-    if len(outlines) > 1:
-        axes.add_collection(PolyCollection(placed, facecolors=colours, linewidths=0))
-    axes.add_patch(Polygon(corners, fill=False, edgecolor="black", linewidth=1.8))
-    axes.set(xlim=(middle[0] - half, middle[0] + half), ylim=(middle[1] - half, middle[1] + half))
-    axes.set_axis_off()
-    figure.text(
-        0.5, 0.972, f"{packing.group}, density {packing.packing_fraction:.6f}", ha="center", va="center"
-    )
-    with matplotlib.rc_context({"svg.hashsalt": "closepack", "svg.fonttype": "none"}):
-        figure.savefig(
-            path, dpi=_PIXELS / 5, metadata={"Date": None} if path.suffix.lower() == ".svg" else {}
-        )
+    with picture((4.8, 5.1), path) as page:
+        axes = page.add_axes((0, 0, 1, 4.8 / 5.1))
+        # A cluster is filled over its outlines, so that only those of the whole body show.
+        axes.add_collection(PolyCollection(placed, facecolors=colours, edgecolors=[_INK], linewidths=0.8))
+        if len(outlines) > 1:
+            axes.add_collection(PolyCollection(placed, facecolors=colours, linewidths=0))
+        axes.add_patch(Polygon(corners, fill=False, edgecolor="black", linewidth=1.8))
+        axes.set(xlim=(middle[0] - half, middle[0] + half), ylim=(middle[1] - half, middle[1] + half))
+        axes.set_axis_off()
+        axes.set_title(f"{packing.group}, density {packing.packing_fraction:.6f}")
 
 
 def _surface(shape: Shape, part: int, rotation: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats, Ints]:
@@ -111,8 +106,8 @@ def draw_solid(packing: ShapePacking, path: Path) -> None:
         if abs(first - second).sum() == 1:
             line = np.linspace(first, second, 2 * _PIXELS) @ packing.cell @ view
             column, row = ((line[:, :2] - origin) / pixel).astype(int).T
-            shown = (line[:, 2] > heights[row, column]) | (
-                (row + column) // 6 % 2 == 0
-            )  # dashed where hidden
+            in_front, on_dash = line[:, 2] > heights[row, column], (row + column) // 6 % 2 == 0
+            shown = in_front | on_dash
             image[row[shown], column[shown]] = 0
-    imsave(path, image, origin="lower", format="png", pil_kwargs={"compress_level": 3})
+    with atomic_path(path) as partial:
+        imsave(partial, image, origin="lower", format="png", pil_kwargs={"compress_level": 3})

@@ -8,7 +8,7 @@ import numpy as np
 
 from closepack.arrays import Floats
 from closepack.errors import InputError
-from closepack.formats.atomic import atomic_path, write_text
+from closepack.formats.atomic import write_text
 from closepack.formats.version import FORMAT_VERSION
 from closepack.shapes.geometry import Cluster, Polytope, Shape
 from closepack.shapes.names import SAVED_AS
@@ -68,5 +68,5 @@ def save(packing: ShapePacking, path: Path, summary: Mapping[str, object]) -> No
     else:
         from closepack.shapes.pictures import draw_plane, draw_solid
 
-        with atomic_path(path) as partial:
-            (draw_plane if packing.shape.dimensions == 2 else draw_solid)(packing, partial)
+        draw = draw_plane if packing.shape.dimensions == 2 else draw_solid
+        draw(packing, path)
