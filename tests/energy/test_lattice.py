@@ -83,6 +83,22 @@ def test_the_energy_ignores_cell_supercell_origin_symmetry_and_splitting(seed, g
     assert energy([sites], group, pose, QUICK) == pytest.approx(expected, abs=0.5)
 
 
+@pytest.mark.parametrize("number", [2, 15, 48, 61, 70, 88, 148, 167, 176, 205, 227])
+def test_half_of_a_centred_cell_gives_the_energy_of_the_whole(number):
+    group, sites = space_group(number), polar_sites(number)
+    pose, copies = jams(hard_bodies(SMILES), group, 1).poses[0], len(group.rotations)
+    whole = energy([sites] * copies, P1, in_p1(group, pose), FULL)
+    assert energy([sites], group, pose, FULL) == pytest.approx(whole / copies, abs=1e-6)
+
+
+def test_a_very_large_cell_has_the_energy_of_the_small_one_that_it_repeats():
+    sites, pose = polar_sites(0), jams(hard_bodies(SMILES), P1, 1).poses[0]
+    large = pose
+    for _ in range(7):
+        large = doubled(rebased(large, np.roll(np.eye(3), 1, axis=0)))
+    assert energy([sites] * 128, P1, large, FULL) / 128 == pytest.approx(energy([sites], P1, pose), abs=2e-3)
+
+
 @pytest.mark.parametrize(("pair", "shift"), [(20.0, 0.0), (0.0, 0.01)])
 def test_multipoles_act_like_the_clusters_of_charges_that_they_describe(pair, shift):
     """A site may be shifted off its cluster's centre, as W99 shifts hydrogens."""

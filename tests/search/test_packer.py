@@ -57,6 +57,13 @@ def test_bodies_of_more_spheres_than_one_batch_holds():
         assert -1e-9 <= least_gap(bodies, group, pose) < 1e-2
 
 
+@given(seeds, st.sampled_from(["P-1", "P21/c", "P41", "P213"]))
+def test_no_neighbour_of_a_needle_is_ruled_out_by_its_box(seed, name):
+    centres = np.random.default_rng(seed).normal(0, 0.2, (8, 3)) + np.outer(np.linspace(-5, 5, 8), [0, 0, 1])
+    needle, group = SphereUnions([centres], [np.ones(8)], np.full((8, 8), 2.0), 25.0), space_group(name)
+    assert -1e-9 <= least_gap(needle, group, jams(needle, group, 1, seed).poses[0]) < 1e-2
+
+
 @pytest.mark.parametrize("name", ["P1", "P-1", "P21/c"])
 def test_spheres_reach_keplers_density_and_never_pass_it(name):
     ball, group = (

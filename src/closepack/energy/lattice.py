@@ -2,25 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from closepack.arrays import Bools, Floats
+from closepack.arrays import Bools, Floats, Ints
 from closepack.energy.sites import Sites
+from closepack.kernels.bounds import Bounds
 from closepack.kernels.clusters import clustered
 from closepack.kernels.images import IMAGE
 from closepack.kernels.lanes import WIDTH
 from closepack.kernels.minimise import PER_LEVER, Limits, new_descent
 from closepack.kernels.pair_energy import Splitting
 from closepack.kernels.relax import Lattice, move_batch, own_energy, relax_batch
-from closepack.kernels.repair import Bounds
 from closepack.kernels.wave_energy import Waves
 from closepack.model.groups import SpaceGroup, space_group
 from closepack.model.packings import image_space, kernel_symmetry
 
 KJ_MOL_PER_GPA_A3 = 0.602214076
 _TIGHTEST_A3_PER_ATOM, _LOOSEST_A3_PER_ATOM = 4.0, 150.0  # they size the workspace
+_MOST_ATOMS_AT_CUTOFF = 640  # in the primitive cell
+_STIFFNESS, _MOST_ATOMS_AT_STIFFNESS = 40.0, 30  # kJ/mol/Å²; larger molecules have more contacts
 _EVERYWHERE = 500.0  # Å
 
 
@@ -31,7 +33,7 @@ class Model:
     Attributes
     ----------
     cutoff
-        Of the real-space sum, in Å.
+        Of the real-space sum, in Å. Very large cells get a longer one.
     sharpness
         α·cutoff. Both sums lose terms of about exp(−sharpness²).
     """
@@ -62,6 +64,16 @@ class Minima:
     energies: Floats
     converged: Bools
     gradients: Floats  # in kJ/mol/Å, along the variables of `kernels.minimise`
+
+
+def _balanced(model: Model, atoms_in_cell: int) -> Model:
+    """Per atom, the real sum costs cutoff³ and the wave sum atoms/cutoff³. Keep the two in step."""
+    return replace(model, cutoff=model.cutoff * max(atoms_in_cell / _MOST_ATOMS_AT_CUTOFF, 1.0) ** (1 / 6))
+
+
+def _summed_operations(group: SpaceGroup) -> Ints:
+    has_inversion = (np.trace(group.rotations, axis1=1, axis2=2) < -2.5).any()
+    return np.flatnonzero((np.linalg.det(group.rotations) > 0) | ~has_inversion)
 
 
 def _splitting(model: Model) -> Splitting:
@@ -96,7 +108,9 @@ class Relaxer:
     def __init__(
         self, bodies: Sequence[Sites], group: SpaceGroup, model: Model, pressure_gpa: float = 0.0
     ) -> None:
-        splitting, atoms = _splitting(model), np.array([len(body.positions) for body in bodies])
+        atoms, operations = np.array([len(body.positions) for body in bodies]), len(group.rotations)
+        model = _balanced(model, atoms.sum() * operations)
+        splitting = _splitting(model)
         clusters, _ = clustered(
             [body.table(model.cutoff, model.multipoles) for body in bodies], model.precision
         )
@@ -106,7 +120,6 @@ class Relaxer:
             thickness=0.0,
             volume=_TIGHTEST_A3_PER_ATOM * atoms.sum(),
         )
-        operations = len(group.rotations)
         most_waves = 100 + int(
             _LOOSEST_A3_PER_ATOM * atoms.sum() * operations * splitting.wave_cutoff**3 / 100
         )
@@ -120,8 +133,12 @@ class Relaxer:
             phases=np.zeros((operations * clusters.sites.shape[1], 2 * WIDTH), model.precision),
             atoms=atoms,
             total_dispersion=float(sum(body.exp6[:, 2].sum() for body in bodies)),
+            operations=_summed_operations(group),
         )
-        self._lattice = Lattice(clusters, bounds, splitting, waves, image_space(bounds, model.cutoff))
+        stiffness = _STIFFNESS * max(float(atoms.mean()) / _MOST_ATOMS_AT_STIFFNESS, 1.0)
+        self._lattice = Lattice(
+            clusters, bounds, splitting, waves, image_space(bounds, model.cutoff), stiffness
+        )
         self._symmetry, self._pressure = kernel_symmetry(group), KJ_MOL_PER_GPA_A3 * pressure_gpa
         self._limits = model.limits._replace(evaluations=model.limits.evaluations * len(bodies))
         self._constant = -sum(_counted_twice(body, splitting.alpha, model.multipoles) for body in bodies)

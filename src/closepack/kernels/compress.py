@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from closepack.arrays import Floats
+from closepack.kernels.bounds import Bounds
 from closepack.kernels.images import Images, Symmetry, add_to, body_count, unit_volume
 from closepack.kernels.jit import inline, routine
 from closepack.kernels.minimise import WORK, Descent, Limits, forget_curvature, minimiser
-from closepack.kernels.repair import Bounds
 
 PRESSURE, TOLERANCE, EVALUATIONS = range(3)  # the columns of a schedule
 

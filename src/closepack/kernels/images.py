@@ -236,6 +236,15 @@ def gather(
 
 
 @inline
+def copy_image(source: Image, target: Image) -> None:
+    """Copy what `find_images` set. Assigning the whole record would copy it byte by byte."""
+    target.body, target.other, target.operation = source.body, source.other, source.operation
+    target.weight = source.weight
+    for axis in range(3):
+        target.shift[axis] = source.shift[axis]
+
+
+@inline
 def copy_pose(source: Floats, target: Floats) -> None:
     for row in range(len(source)):
         for axis in range(3):

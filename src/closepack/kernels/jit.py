@@ -9,6 +9,9 @@ from typing import Any, TypeVar
 
 import numba
 import platformdirs
+from llvmlite.binding import Linkage
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 from closepack.fingerprint import source_hash
 
@@ -22,6 +25,27 @@ _OPTIONS = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
+
+
+class _SelfContained(JITCodeLibrary):
+    """Machine code that calls only its own copies of routines.
+
+    Otherwise it calls whichever copy the process loaded first. Each copy is optimised anew and rounds its
+    own way, so results would differ between a process that compiles and one that loads.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        super()._optimize_final_module()
+
+
+class _KernelCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
+        library = _SelfContained(target.codegen(), "kernel")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *rest)
 
 
 @cache
@@ -42,11 +66,11 @@ def kernel(function: Function) -> Function:
     """
     root = _cache_root()
     if root is None:
-        return numba.njit(**_OPTIONS)(function)
+        return numba.njit(pipeline_class=_KernelCompiler, **_OPTIONS)(function)
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(root / source_hash(function.__module__))
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
 

@@ -3,28 +3,22 @@
 import math
 
 from closepack.arrays import Floats
+from closepack.kernels import polytopes
+from closepack.kernels.bounds import Bounds
 from closepack.kernels.compress import compressor
 from closepack.kernels.images import Images, Symmetry, unit_volume
 from closepack.kernels.jit import kernel
 from closepack.kernels.minimise import Descent
-from closepack.kernels.polytopes import Polytopes, contact_distance, overlap_energy
-from closepack.kernels.repair import Bounds, repairer
+from closepack.kernels.polytopes import Polytopes, overlap_energy, repair
+from closepack.kernels.repair import batch_repairer
 
-_repair = repairer(contact_distance)
 _compress = compressor(overlap_energy)
-
-
-@kernel
-def repair_batch(
-    polytopes: Polytopes, bounds: Bounds, symmetry: Symmetry, poses: Floats, images: Images, factors: Floats
-) -> None:
-    for index in range(len(poses)):
-        factors[index] = _repair(polytopes, bounds, symmetry, poses[index], images)
+repair_batch = batch_repairer(polytopes)
 
 
 @kernel
 def compress_batch(
-    polytopes: Polytopes,
+    bodies: Polytopes,
     bounds: Bounds,
     symmetry: Symmetry,
     poses: Floats,
@@ -35,6 +29,6 @@ def compress_batch(
 ) -> None:
     """Convex bodies cannot hook, so scaling the cell always ends their jam in exact contact."""
     for index in range(len(poses)):
-        _compress(polytopes, bounds, symmetry, poses[index], images, descent, schedule)
-        touching = _repair(polytopes, bounds, symmetry, poses[index], images) < math.inf
+        _compress(bodies, bounds, symmetry, poses[index], images, descent, schedule)
+        touching = repair(bodies, bounds, symmetry, poses[index], images) < math.inf
         volumes[index] = unit_volume(symmetry, poses[index]) if touching else math.inf

@@ -3,28 +3,22 @@
 import math
 
 from closepack.arrays import Floats
+from closepack.kernels import spheres
+from closepack.kernels.bounds import Bounds
 from closepack.kernels.compress import compressor
 from closepack.kernels.images import Images, Symmetry, unit_volume
 from closepack.kernels.jit import kernel
 from closepack.kernels.minimise import Descent
-from closepack.kernels.repair import Bounds, repairer
-from closepack.kernels.spheres import Spheres, contact_distance, forget_pairs, overlap_energy
+from closepack.kernels.repair import batch_repairer
+from closepack.kernels.spheres import Spheres, forget_pairs, overlap_energy, repair
 
-_repair = repairer(contact_distance)
 _compress = compressor(overlap_energy)
-
-
-@kernel
-def repair_batch(
-    spheres: Spheres, bounds: Bounds, symmetry: Symmetry, poses: Floats, images: Images, factors: Floats
-) -> None:
-    for index in range(len(poses)):
-        factors[index] = _repair(spheres, bounds, symmetry, poses[index], images)
+repair_batch = batch_repairer(spheres)
 
 
 @kernel
 def compress_batch(
-    spheres: Spheres,
+    bodies: Spheres,
     bounds: Bounds,
     symmetry: Symmetry,
     poses: Floats,
@@ -35,7 +29,7 @@ def compress_batch(
 ) -> None:
     for index in range(len(poses)):
         pose = poses[index]
-        forget_pairs(spheres)
-        free = _compress(spheres, bounds, symmetry, pose, images, descent, schedule)
-        free = free or _repair(spheres, bounds, symmetry, pose, images) < math.inf
+        forget_pairs(bodies)
+        free = _compress(bodies, bounds, symmetry, pose, images, descent, schedule)
+        free = free or repair(bodies, bounds, symmetry, pose, images) < math.inf
         volumes[index] = unit_volume(symmetry, pose) if free else math.inf

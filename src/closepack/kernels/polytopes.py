@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from closepack.arrays import Floats
+from closepack.kernels.bounds import Bounds
 from closepack.kernels.images import TOO_MANY, Image, Images, Symmetry, find_images, gather, place
 from closepack.kernels.jit import inline, routine
 from closepack.kernels.partition import best_partition
-from closepack.kernels.repair import Bounds
+from closepack.kernels.repair import repairer
 from closepack.kernels.vectors import Matrix, Vector, cross, dot, load, norm, scale, store, subtract
 
 _SLOTS = 4096  # a power of two
@@ -44,6 +45,9 @@ def contact_distance(
         advance = min(2.0 * plane.energy / plane.force, plane.depth)
         distance, normal, level = distance + advance, plane.normal, plane.level + 0.5 * advance
     return parted
+
+
+repair = repairer(contact_distance)
 
 
 @inline

@@ -4,13 +4,13 @@ import math
 from typing import Any, NamedTuple
 
 from closepack.arrays import Bools, Floats
+from closepack.kernels.bounds import Bounds, find_neighbours
 from closepack.kernels.clusters import Clusters
 from closepack.kernels.images import (
     TOO_MANY,
     Images,
     Symmetry,
     add_to,
-    find_images,
     gather,
     place,
     unit_volume,
@@ -18,11 +18,8 @@ from closepack.kernels.images import (
 from closepack.kernels.jit import kernel, routine
 from closepack.kernels.minimise import GRADIENT, Descent, Limits, forget_curvature, minimiser, move
 from closepack.kernels.pair_energy import Splitting, pair_energy
-from closepack.kernels.repair import Bounds, farthest_contact
-from closepack.kernels.vectors import IDENTITY, ZERO, norm
+from closepack.kernels.vectors import IDENTITY, ZERO
 from closepack.kernels.wave_energy import Waves, wave_energy
-
-_STIFFNESS = 40.0  # kJ/mol/Å², a first guess for any motion of a molecule in its crystal
 
 
 class Lattice(NamedTuple):
@@ -33,21 +30,20 @@ class Lattice(NamedTuple):
     splitting: Splitting
     waves: Waves
     images: Images
+    stiffness: float  # kJ/mol/Å², a first guess for any motion of a molecule in its crystal
 
 
 @routine
 def _enthalpy(lattice: Lattice, pressure: float, symmetry: Symmetry, pose: Floats, gradient: Floats) -> float:
     """Return E + PV per asymmetric unit, less a constant of each molecule: infinite past the wall."""
-    clusters, bounds, splitting, waves, images = lattice
-    count = find_images(symmetry, pose, bounds.radii, splitting.cutoff, images)
+    clusters, bounds, splitting, waves, images, _ = lattice
+    count = find_neighbours(symmetry, pose, bounds, splitting.cutoff, images)
     if count == TOO_MANY:
         return math.inf
     enthalpy = pressure * unit_volume(symmetry, pose)
     add_to(gradient, 0, (enthalpy, enthalpy, enthalpy))
     for image in images[:count]:
         offset, rotation = place(symmetry, pose, image)
-        if norm(offset) > farthest_contact(bounds, image, offset, rotation) + splitting.cutoff:
-            continue
         energy, by_offset, by_turn, collapsed = pair_energy(
             clusters, splitting, image.body, image.other, offset, rotation
         )
@@ -76,7 +72,7 @@ def relax_batch(
     """Minimise each pose in place. With one evaluation allowed, this only measures it."""
     for index in range(len(poses)):
         lattice.waves.listed[0] = TOO_MANY
-        forget_curvature(descent, _STIFFNESS)
+        forget_curvature(descent, lattice.stiffness)
         enthalpies[index], converged[index] = _minimise(
             lattice, pressure, symmetry, poses[index], descent, limits
         )

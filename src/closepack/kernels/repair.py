@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import Any
 
 from closepack.arrays import Floats
+from closepack.kernels.bounds import Bounds, farthest_contact
 from closepack.kernels.images import (
     TOO_MANY,
-    Image,
     Images,
     Symmetry,
     find_images,
@@ -16,42 +17,8 @@ from closepack.kernels.images import (
     reduced,
     unit_volume,
 )
-from closepack.kernels.jit import inline, routine
-from closepack.kernels.vectors import (
-    Matrix,
-    Vector,
-    load,
-    load_matrix,
-    norm,
-    project,
-    scale,
-    scale_matrix,
-    store_matrix,
-)
-
-
-class Bounds(NamedTuple):
-    """What is known of any bodies without looking at their parts."""
-
-    radii: Floats  # (bodies,) of spheres around their centres
-    boxes: Floats  # (bodies, 3) half-widths along their own axes
-    thickness: float  # no lattice vector can be shorter
-    volume: float  # no asymmetric unit can take less
-
-
-@inline
-def _extent(bounds: Bounds, body: int, direction: Vector) -> float:
-    """Return a bound on how far the body reaches along a unit vector of its own frame."""
-    box = load(bounds.boxes, body)
-    corner = box[0] * abs(direction[0]) + box[1] * abs(direction[1]) + box[2] * abs(direction[2])
-    return min(corner, bounds.radii[body])
-
-
-@inline
-def farthest_contact(bounds: Bounds, image: Image, offset: Vector, rotation: Matrix) -> float:
-    """Return a distance along `offset` beyond which the pair cannot touch."""
-    direction = scale(1.0 / norm(offset), offset)
-    return _extent(bounds, image.body, direction) + _extent(bounds, image.other, project(direction, rotation))
+from closepack.kernels.jit import inline, kernel, routine
+from closepack.kernels.vectors import load_matrix, norm, scale, scale_matrix, store_matrix
 
 
 @inline
@@ -106,3 +73,16 @@ def repairer(contact_distance: Callable[..., float]) -> Callable[..., float]:
         return least * factor
 
     return repair
+
+
+def batch_repairer(kind: ModuleType) -> Callable[..., None]:
+    """Compile a module's `repair` for whole batches. numba can cache a closure over a module alone."""
+
+    def repair_batch(
+        bodies: Any, bounds: Bounds, symmetry: Symmetry, poses: Floats, images: Images, factors: Floats
+    ) -> None:
+        for index in range(len(poses)):
+            factors[index] = kind.repair(bodies, bounds, symmetry, poses[index], images)
+
+    repair_batch.__module__ = kind.__name__  # the cache follows that module's source
+    return kernel(repair_batch)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from closepack.arrays import Floats, Ints
+from closepack.kernels.bounds import Bounds, find_neighbours
 from closepack.kernels.clusters import (
     BATCH,
     Clusters,
@@ -18,10 +19,10 @@ from closepack.kernels.clusters import (
     place_sites,
     placed_near,
 )
-from closepack.kernels.images import TOO_MANY, Images, Symmetry, copy_pose, drift, find_images, gather, place
+from closepack.kernels.images import TOO_MANY, Images, Symmetry, copy_image, copy_pose, drift, gather, place
 from closepack.kernels.jit import inline, routine
 from closepack.kernels.lanes import WIDTH, get, if_less, take_lowest, which_less
-from closepack.kernels.repair import Bounds, farthest_contact
+from closepack.kernels.repair import repairer
 from closepack.kernels.vectors import (
     ZERO,
     Matrix,
@@ -93,18 +94,19 @@ def contact_distance(
     return floor
 
 
+repair = repairer(contact_distance)
+
+
 @routine
 def _list_pairs(spheres: Spheres, bounds: Bounds, symmetry: Symmetry, pose: Floats, images: Images) -> int:
     """List the pairs of spheres within the skin, keep the images that have any, and count those."""
-    count = find_images(symmetry, pose, bounds.radii, spheres.skin, images)
+    count = find_neighbours(symmetry, pose, bounds, spheres.skin, images)
     if count == TOO_MANY:
         return TOO_MANY
     clusters, kept, listed = spheres.clusters, 0, 0
     for index in range(count):
         image = images[index]
         offset, relative = place(symmetry, pose, image)
-        if norm(offset) > farthest_contact(bounds, image, offset, relative) + spheres.skin:
-            continue
         before = listed
         place_sites(clusters, image.other, offset, relative)
         for cluster in blocks(clusters, image.body, WIDTH):
@@ -124,8 +126,8 @@ def _list_pairs(spheres: Spheres, bounds: Bounds, symmetry: Symmetry, pose: Floa
                         spheres.pairs[np.uint64(listed), 1] = b
                         listed += 1
         if listed > before:
-            image.stop = listed
-            images[kept] = image
+            copy_image(image, images[kept])
+            images[kept].stop = listed
             kept += 1
     return kept
 

@@ -60,6 +60,11 @@ def norm(v: Vector) -> float:
 
 
 @inline
+def magnitudes(v: Vector) -> Vector:
+    return abs(v[0]), abs(v[1]), abs(v[2])
+
+
+@inline
 def cross(u: Vector, v: Vector) -> Vector:
     return u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]
 

@@ -5,6 +5,9 @@
 
 where S = Σ (q + iμ·k − kQk)·exp(ik·r) and D = Σ √C·exp(ik·r) run over the cell. Electrostatics has no
 k = 0 term, so a polar crystal is taken to have its surface charge screened.
+
+A group with a centre of inversion has one at its origin. The two halves of its cell then give conjugate
+sums, so one half is enough.
 """
 
 import math
@@ -65,6 +68,7 @@ class Waves(NamedTuple):
     phases: Floats  # (operations·sites, 2·WIDTH) cosines and sines
     atoms: Ints  # (bodies,) sites without the padding
     total_dispersion: float  # Σ √C over the asymmetric unit
+    operations: Ints  # those to sum over: with a centre of inversion, only the proper ones
 
 
 @routine
@@ -130,11 +134,12 @@ def wave_energy(
     per_volume = 1.0 / (abs(determinant(lattice)) * operations)
     attraction = -0.5 * math.pi**1.5 * alpha**3 * per_volume
     energy = attraction * (operations * waves.total_dispersion) ** 2 / 3.0
+    halves = operations / len(waves.operations)
     for first in range(0, waves.listed[0], WIDTH):
         k = transform(get_vector(waves.indices, 0, first), reciprocal)
         zero = filled(k[0], 0.0)
         s_real, s_imaginary, d_real, d_imaginary = zero, zero, zero, zero
-        for operation in range(operations):
+        for operation in waves.operations:
             turned = project(k, load_matrix(symmetry.turns, 3 * operation))
             shift = dot(k, transform(load(symmetry.shifts, operation), load_matrix(pose, 0)))
             for body in range(body_count(pose)):
@@ -152,6 +157,8 @@ def wave_energy(
                     d_real += sites[DISPERSION, site] * cosine
                     d_imaginary += sites[DISPERSION, site] * sine
 
+        if halves == 2.0:
+            s_real, s_imaginary, d_real, d_imaginary = 2.0 * s_real, zero, 2.0 * d_real, zero
         squared = dot(k, k)
         count = if_less(squared, splitting.wave_cutoff**2, get(waves.indices, MULTIPLICITY, first), 0.0)
         b_squared = squared * (0.25 / alpha**2)
@@ -169,9 +176,10 @@ def wave_energy(
         by_square -= coulomb * gaussian * (1.0 + b_squared) / (squared * squared) * s_power
         _add_stresses(gradient, k, scale(-2.0 * by_square, k))
 
-        s_real, s_imaginary = 2.0 * s_weight * s_real, 2.0 * s_weight * s_imaginary
-        d_real, d_imaginary = 2.0 * d_weight * d_real, 2.0 * d_weight * d_imaginary
-        for operation in range(operations):
+        s_weight, d_weight = 2.0 * halves * s_weight, 2.0 * halves * d_weight
+        s_real, s_imaginary = s_weight * s_real, s_weight * s_imaginary
+        d_real, d_imaginary = d_weight * d_real, d_weight * d_imaginary
+        for operation in waves.operations:
             turned = project(k, load_matrix(symmetry.turns, 3 * operation))
             for body in range(body_count(pose)):
                 local = project(turned, rotation_of(pose, body))

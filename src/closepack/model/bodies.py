@@ -9,7 +9,7 @@ import numpy as np
 
 from closepack.arrays import Floats
 from closepack.kernels import pack_spheres
-from closepack.kernels.repair import Bounds
+from closepack.kernels.bounds import Bounds
 from closepack.kernels.spheres import Spheres, new_spheres
 
 SKIN = 0.06  # of a body's thickness: pairs of spheres are listed out to this gap

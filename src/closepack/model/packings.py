@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from closepack.arrays import Bools, Floats, Ints
+from closepack.kernels.bounds import Bounds
 from closepack.kernels.images import IMAGE, Images, Symmetry
-from closepack.kernels.repair import Bounds
 from closepack.model.groups import SpaceGroup
 
 
