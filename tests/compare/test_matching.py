@@ -19,7 +19,7 @@ from made_crystals import (
 from scipy.spatial.transform import Rotation
 
 from closepack.compare.clusters import prepare_crystal
-from closepack.compare.matching import match_crystals
+from closepack.compare.matching import match_crystals, overlay_rmsd
 from closepack.formats.crystals import read_molecular_crystal
 from closepack.model.crystal import MolecularCrystal
 
@@ -75,6 +75,23 @@ def test_the_overlay_is_the_least_squares_one(seed):
     match = match_crystals(benzene(), disguise(shaken(benzene(), 0.1, seed), seed))
     assert match.matched == 15
     assert match.rmsd == pytest.approx(least_rmsd(match.overlay.first, match.overlay.second), rel=1e-5)
+
+
+@pytest.mark.parametrize("name", CRYSTALS)
+@given(seed=seeds, strain=st.floats(0, 0.03), shift=st.floats(0, 0.2))
+def test_the_quick_rejection_spares_every_pair_that_overlays(name, seed, strain, shift):
+    crystal, rng = without_hydrogens(CRYSTALS[name]), np.random.default_rng(seed)
+    change = rng.normal(0, strain, (3, 3))
+    moves = crystal.centroids @ change + rng.normal(0, shift, crystal.centroids.shape)
+    other = replace(
+        crystal,
+        cell=crystal.cell + crystal.cell @ change,
+        positions=crystal.positions + moves[crystal.molecule],
+    )
+    a, b = prepare_crystal(crystal), prepare_crystal(other)
+    rmsd = overlay_rmsd(a, b)
+    assert overlay_rmsd(a, b, 1.001 * rmsd + 1e-6) == rmsd
+    assert overlay_rmsd(a, b, 0.999 * rmsd) == np.inf
 
 
 def test_hydrogens_are_not_needed():

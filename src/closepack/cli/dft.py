@@ -76,16 +76,9 @@ def run(
     command: Annotated[str, typer.Option(help="The shell command to run in each, such as 'srun vasp_std'.")],
 ) -> None:
     """Run DFT in each folder that has not converged. Earlier output is never written over."""
-    from closepack.dft.execute import execute
+    from closepack.dft.execute import execute_all
 
-    failures = []
-    for folder in folders:
-        try:
-            execute(folder, command)
-        except InputError as error:
-            failures.append(str(error))
-    if failures:
-        raise InputError("\n".join(failures))
+    execute_all(folders, command)
 
 
 @dft.command()

@@ -1,5 +1,6 @@
 """A crystal made ready for comparison: its molecules without hydrogens, and the cluster around each."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from closepack.model.neighbours import lattice_shifts
 CLUSTER_SIZE = 15
 _REFINEMENTS = 8
 _SAME_SURROUNDINGS = 0.005  # Å
+_CENTRE_SHIFT = 1.3  # a margin, since the molecule that distances are taken from moves too
 _LINEAR = 0.5  # Å: a molecule that is no wider than this cannot fix an orientation by itself
 
 
@@ -23,6 +25,7 @@ class Cluster:
     """A molecule, first and at the origin, and its nearest neighbours by closest contact.
 
     `centre` is where the first molecule stands in its crystal. The other arrays have one row per atom.
+    `shell` holds the distances to the nearest centroids, for as long as those all belong to the cluster.
     """
 
     molecules: Molecules
@@ -30,6 +33,15 @@ class Cluster:
     numbers: Ints
     kinds: Ints
     positions: Floats
+    shell: tuple[float, ...]
+
+    @cached_property
+    def leeway(self) -> float:
+        """How far, as a vector, an overlay with an RMSD of 1 Å can move `shell`.
+
+        The squared shifts of the centroids sum to at most the atoms over those of the smallest molecule.
+        """
+        return _CENTRE_SHIFT * math.sqrt(len(self.positions) / np.diff(self.molecules.starts).min())
 
     @cached_property
     def anchor(self) -> Ints:
@@ -83,8 +95,16 @@ def prepare_crystal(crystal: MolecularCrystal) -> PreparedCrystal:
         if not (np.abs(seen - fingerprint).max(axis=1) < _SAME_SURROUNDINGS).any():
             seen = np.vstack([seen, fingerprint])
             chosen, atoms, positions = _closest(bare.cell, molecules, central, near, reach, radius)
-            clusters.append(Cluster(chosen, centroids[central], numbers[atoms], kinds[atoms], positions))
+            shell = _shell(chosen.centroids, near[1])
+            cluster = Cluster(chosen, centroids[central], numbers[atoms], kinds[atoms], positions, shell)
+            clusters.append(cluster)
     return PreparedCrystal(bare.cell, molecules, clusters)
+
+
+def _shell(members: Floats, around: Floats) -> tuple[float, ...]:
+    """Return the sorted distances to the centroids `around`, up to the first that is not of the `members`."""
+    own, every = (np.sort(np.linalg.norm(centroids, axis=1))[1:].tolist() for centroids in (members, around))
+    return tuple(distance for distance, nearest in zip(own, every, strict=False) if distance < nearest + 1e-6)
 
 
 def _scrambled(values: Ints) -> Ints:

@@ -17,6 +17,7 @@ OWN_SET = "closepack"
 EV_KJ_MOL = 96.48533212
 RYDBERG_EV = 13.605693123
 KBAR_EV_A3 = 1 / 1602.176634
+ENDED_EARLY = "the file ends before the run does: it is still running, or was killed"
 NOT_A_MINIMUM = {
     "dynamics": "molecular dynamics: the last energy is that of a snapshot",
     "finite-differences": "finite differences: the last energy is that of a displaced geometry",

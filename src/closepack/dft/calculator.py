@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from closepack.dft.calculation import Calculation, Structure, largest_force
-from closepack.dft.ranking import Entrant
+from closepack.dft.entrant import Entrant
 from closepack.dft.settings import CalculatorSettings, Job
 from closepack.errors import InputError
 from closepack.model.crystal import Crystal

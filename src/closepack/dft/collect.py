@@ -8,10 +8,12 @@ import pandas as pd
 
 from closepack.density.settings import DensitySettings
 from closepack.dft.calculation import Calculation, Structure
+from closepack.dft.entrant import Entrant
 from closepack.dft.export import MANIFEST
-from closepack.dft.folders import ATTEMPT, read_record, walk
-from closepack.dft.linking import Landscape, origin_of
-from closepack.dft.ranking import Entrant, commonest_compound, rank
+from closepack.dft.folders import ATTEMPT, has_inputs, read_record, walk
+from closepack.dft.linking import Exported, Landscape
+from closepack.dft.molecules import commonest_compound
+from closepack.dft.ranking import rank
 from closepack.dft.read import outputs_in, read_listed
 from closepack.errors import InputError
 from closepack.formats.atomic import write_text
@@ -23,13 +25,14 @@ from closepack.progress import track
 _NOT_STARTED = Calculation("unknown", "incomplete", "there is no output yet")
 
 
+def _is_run(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ("landscape.csv", "imported"))
+
+
 def run_of(folder: Path) -> Path:
     """Return the run's folder if given its `dft` folder, and any other folder as it is."""
     folder = folder.absolute()
-    inside = folder.name == "dft" and any(
-        (folder.parent / name).exists() for name in ("landscape.csv", "imported")
-    )
-    return folder.parent if inside else folder
+    return folder.parent if folder.name == "dft" and _is_run(folder.parent) else folder
 
 
 def _rows(listing: Path) -> list[dict[str, str]]:
@@ -40,9 +43,9 @@ def _rows(listing: Path) -> list[dict[str, str]]:
 
 
 def _identity(
-    run: Calculation, own: Structure | None, exported: list[Structure], landscape: Landscape
+    run: Calculation, own: Structure | None, exported: Exported, landscape: Landscape
 ) -> dict[str, object]:
-    origin = origin_of(run.initial, own, exported) if run.initial else own
+    origin = exported.origin_of(run.initial, own) if run.initial else own
     columns: dict[str, object] = {"id": origin.id, "set": origin.set} if origin else {}
     if own and origin is not own:
         columns["note"] = f"the folder was made for {own.id}, but its output is of another structure"
@@ -60,15 +63,15 @@ def collect(
     """Rank every calculation under a run's `dft` folder, or under any other folder."""
     if not folder.is_dir():
         raise InputError(f"there is no folder {folder}")
-    is_run = any((folder / name).exists() for name in ("landscape.csv", "imported"))
-    root = folder / "dft" if is_run and (folder / "dft").is_dir() else folder
+    root = folder / "dft" if _is_run(folder) and (folder / "dft").is_dir() else folder
     records = {each: read_record(each) for each in walk(root)}
-    exported = [record.structure for record in records.values() if record]
+    structures = [record.structure for record in records.values() if record]
+    exported = Exported(structures)
     latest, landscape = {row.get("folder", "") for row in _rows(root / MANIFEST)}, Landscape(folder)
     entrants, standard = [], None
     for each, record in track(records.items(), "Reading", len(records)):
         outputs, where = outputs_in(each), each.relative_to(root)
-        started = bool(outputs) or not any((each / name).is_file() for name in ("POSCAR", "pw.in"))
+        started = bool(outputs) or not has_inputs(each)
         for output in outputs if started else [each]:
             run = read_listed(output) if started else _NOT_STARTED
             entrant = Entrant(
@@ -86,7 +89,7 @@ def collect(
         raise InputError(f"{root} holds no OUTCAR, vasprun.xml or output of pw.x, and no inputs for them")
     if like and standard is None:
         raise InputError(f"{like} is not one of the calculations in {root}, or has no output yet")
-    known = [structure.crystal for structure in exported if structure.kind == "crystal"]
+    known = [structure.crystal for structure in structures if structure.kind == "crystal"]
     return rank(entrants, landscape.best() or commonest_compound(known[:1]), radii, density, standard)
 
 

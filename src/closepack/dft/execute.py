@@ -1,19 +1,29 @@
 """Run the user's DFT command in a folder, without ever writing over earlier output."""
 
+import glob
 import itertools
 import re
 import shutil
 import subprocess
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from closepack.dft.calculation import Calculation, Structure
-from closepack.dft.folders import ATTEMPT, create, read_record
+from closepack.dft.folders import ATTEMPT, create, has_inputs, read_record
 from closepack.dft.read import outputs_in, read_listed
 from closepack.dft.read_espresso import pw_input_task
 from closepack.dft.read_vasp import incar_task
 from closepack.errors import InputError
+from closepack.model.crystal import Crystal
 from closepack.progress import note
+
+if TYPE_CHECKING:
+    from closepack.compare.clusters import PreparedCrystal
 
 _OTHER_OUTPUTS = ("CONTCAR", "OSZICAR", "WAVECAR", "CHGCAR", "XDATCAR", "pwscf.save")
 _NOT_INPUT = re.compile(
@@ -21,6 +31,7 @@ _NOT_INPUT = re.compile(
     r"|REPORT|STOPCAR|CRASH|vasprun.*|.*\.(out|err|log|xml|h5|EXIT|bfgs|update|(wfc|mix|restart)\w*)(\.gz)?"
 )
 _LARGEST_INPUT = 100_000_000  # bytes
+_SAME_DENSITY = 1e-3
 _SAME_STRUCTURE = 0.01  # Å of RMSD
 
 
@@ -40,39 +51,68 @@ def _has_task_of(run: Calculation, folder: Path) -> bool:
 
 def _has_structure_of(run: Calculation, folder: Path) -> bool:
     """Tell whether the run started from the exported structure or from the POSCAR, where there is either."""
-    from closepack.dft.linking import origin_of
+    from closepack.dft.linking import Exported
     from closepack.formats.crystals import read_crystal
 
     own = [record.structure] if (record := read_record(folder)) else []
+    if run.initial and Exported(own).copies_of(run.initial):
+        return True
     with suppress(InputError):
         own.append(Structure("", "crystal", read_crystal(folder / "POSCAR", need_hydrogens=False)))
-    return not own or bool(run.initial and origin_of(run.initial, own[0], own))
+    return not own or bool(run.initial and Exported(own).origin_of(run.initial, own[0]))
 
 
-def _done_elsewhere(folder: Path) -> Path | None:
-    """Find a converged attempt, or the same crystal under the ID that another seed or version gave it."""
-    wanted = read_record(folder)
-    for other in sorted(folder.parent.glob("[!.]*/")):
-        is_own = folder.name in (other.name, other.name.partition(ATTEMPT)[0])
-        if not is_own:
-            record = read_record(other) if wanted else None
-            if not (wanted and record and record.recipe == wanted.recipe):
-                continue
-            a, b = wanted.structure.crystal, record.structure.crystal
-            if abs(a.density_g_cm3 / b.density_g_cm3 - 1) > 1e-3 or wanted.structure.kind != "crystal":
-                continue
-            from closepack.dft.molecules import overlay_rmsd, prepared
+class _Siblings:
+    """The crystals that were exported into one folder, each read and prepared once at most."""
 
-            if overlay_rmsd(prepared(a), prepared(b)) > _SAME_STRUCTURE:
-                continue
-        if any(
-            run.status == "converged"
-            and _has_task_of(run, folder)
-            and _has_structure_of(run, folder if is_own else other)
-            for run in _calculations(other)
-        ):
-            return other
+    def __init__(self, parent: Path) -> None:
+        found = ((folder, read_record(folder)) for folder in sorted(parent.glob("[!.]*/")))
+        self._records = [(folder, record) for folder, record in found if record]
+        self._densities = np.array([record.structure.crystal.density_g_cm3 for _, record in self._records])
+        self._prepared = cache(_prepared)
+
+    def twins(self, folder: Path) -> Iterator[Path]:
+        """Yield the folders with output for this crystal and these settings, under another seed's IDs."""
+        wanted = read_record(folder)
+        if wanted is None or wanted.structure.kind != "crystal":
+            return
+        crystal = wanted.structure.crystal
+        for index in np.flatnonzero(np.abs(crystal.density_g_cm3 / self._densities - 1) < _SAME_DENSITY):
+            other, record = self._records[index]
+            is_own = other.name.partition(ATTEMPT)[0] == folder.name
+            if record.recipe == wanted.recipe and not is_own and outputs_in(other):
+                from closepack.compare.matching import overlay_rmsd
+
+                pair = self._prepared(crystal), self._prepared(record.structure.crystal)
+                if overlay_rmsd(*pair, _SAME_STRUCTURE) < _SAME_STRUCTURE:
+                    yield other
+
+
+def _prepared(crystal: Crystal) -> "PreparedCrystal":
+    from closepack.dft.molecules import prepared
+
+    return prepared(crystal)
+
+
+def _attempts(folder: Path) -> Iterator[Path]:
+    yield folder
+    yield from sorted(folder.parent.glob(f"{glob.escape(folder.name)}{ATTEMPT}*/"))
+
+
+def _converged_attempt(folder: Path, wanted: Path) -> Path | None:
+    """Find the folder, or an attempt at it, that has converged with the task that `wanted` asks for."""
+    for attempt in _attempts(folder):
+        for run in _calculations(attempt):
+            if run.status == "converged" and _has_task_of(run, wanted) and _has_structure_of(run, folder):
+                return attempt
     return None
+
+
+def _done_elsewhere(folder: Path, siblings_in: Callable[[Path], _Siblings]) -> Path | None:
+    if own := _converged_attempt(folder, folder):
+        return own
+    twins = siblings_in(folder.parent).twins(folder)
+    return next(filter(None, (_converged_attempt(twin, folder) for twin in twins)), None)
 
 
 def _unused(folder: Path) -> Path:
@@ -94,12 +134,24 @@ def _unused(folder: Path) -> Path:
     return fresh
 
 
-def execute(folder: Path, command: str) -> None:
+def execute_all(folders: Sequence[Path], command: str) -> None:
+    """Go on past a folder that fails, and name all such at the end."""
+    failures, siblings_in = [], cache(_Siblings)
+    for folder in folders:
+        try:
+            execute(folder, command, siblings_in)
+        except InputError as error:
+            failures.append(str(error))
+    if failures:
+        raise InputError("\n".join(failures))
+
+
+def execute(folder: Path, command: str, siblings_in: Callable[[Path], _Siblings] = _Siblings) -> None:
     """Run the command unless the work is done. A run that breaks off is an error, so that it is retried."""
-    if not any((folder / name).is_file() for name in ("POSCAR", "pw.in")):
+    if not has_inputs(folder):
         raise InputError(f"{folder} is not a folder with a POSCAR or a pw.in")
     folder = folder.parent.absolute() / folder.name if folder.name not in ("", "..") else folder.resolve()
-    if done := _done_elsewhere(folder):
+    if done := _done_elsewhere(folder, siblings_in):
         note(f"{folder.name} has converged already, in {done}.")
         return
     folder = _unused(folder)

@@ -70,6 +70,10 @@ def read_record(folder: Path) -> Record | None:
         return None
 
 
+def has_inputs(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in ("POSCAR", "pw.in"))
+
+
 def is_untouched(folder: Path) -> bool:
     """Tell whether the folder holds nothing but inputs, as closepack wrote them."""
     record = read_record(folder)

@@ -7,18 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from closepack.density.estimate import packing_fraction
 from closepack.density.settings import DensitySettings
 from closepack.dft.calculation import Structure
 from closepack.dft.energies import Found, energies_of
-from closepack.dft.molecules import deepest_overlap, empirical_formula, species_in
-from closepack.dft.ranking import commonest_compound
+from closepack.dft.molecules import commonest_compound, empirical_formula, measurements, species_in
 from closepack.dft.select import content_hash, smallest_cell
 from closepack.errors import InputError
 from closepack.formats.crystals import read_crystals
 from closepack.model.connectivity import find_molecules
 from closepack.model.crystal import MolecularCrystal
-from closepack.model.radii import RadiiSettings, vdw_radii
+from closepack.model.radii import RadiiSettings
 from closepack.progress import note, track
 
 _SUFFIXES = (".cif", ".res", ".ins", ".xyz", ".extxyz", ".vasp", ".poscar")
@@ -103,12 +101,9 @@ def read_set(
 
 def measured(table: pd.DataFrame, radii: RadiiSettings, density: DensitySettings) -> pd.DataFrame:
     """Add each crystal's packing fraction, and the deepest overlap of its molecules' spheres in Å."""
-    crystals, rows = table["crystal"].dropna(), []
-    for crystal in track(crystals, "Measuring", len(crystals)):
-        spheres = vdw_radii(crystal.numbers, radii)
-        estimate = packing_fraction(crystal, spheres, density, 0)
-        rows.append((estimate.packing_fraction, crystal.density_g_cm3, deepest_overlap(crystal, spheres)))
-    return table.join(pd.DataFrame(rows, crystals.index, ["packing_fraction", "density_g_cm3", "overlap"]))
+    crystals = table["crystal"].dropna()
+    rows = [measurements(crystal, radii, density) for crystal in track(crystals, "Measuring", len(crystals))]
+    return table.join(pd.DataFrame(rows, crystals.index))
 
 
 def overlapping(table: pd.DataFrame, allowed: float = 0.0) -> pd.Series:

@@ -76,17 +76,21 @@ def input_tags(structure: Structure, settings: DftSettings) -> dict[str, Any]:
 @cache
 def _usual_potcars() -> dict[str, str]:
     """The Materials Project's choices from VASP's PBE_54 set."""
-    text = resources.files("pymatgen.io.vasp").joinpath("PBE54Base.yaml").read_text(encoding="utf-8")
+    text = (resources.files("pymatgen.io") / "vasp" / "PBE54Base.yaml").read_text(encoding="utf-8")
     return dict(yaml.load(text, yaml.BaseLoader)["POTCAR"])
 
 
-def _vasp_files(structure: Structure, settings: DftSettings) -> dict[str, str]:
-    from pymatgen.io.vasp.inputs import Incar, Kpoints
+def _incar_value(value: Any) -> str:
+    return " ".join(map(_incar_value, value)) if isinstance(value, list) else str(value)
 
-    potcars = _usual_potcars() | settings.potentials
+
+def _vasp_files(structure: Structure, settings: DftSettings) -> dict[str, str]:
+    # Importing pymatgen's writers would take longer than exporting a hundred folders.
+    potcars, tags = _usual_potcars() | settings.potentials, input_tags(structure, settings)
+    grid = " ".join(map(str, kpoint_grid(structure, settings.kpoint_spacing)))
     return {
-        "INCAR": Incar(input_tags(structure, settings)).get_str(),
-        "KPOINTS": str(Kpoints("Gamma-centred grid", kpts=[kpoint_grid(structure, settings.kpoint_spacing)])),
+        "INCAR": "".join(f"{name} = {_incar_value(value)}\n" for name, value in tags.items()),
+        "KPOINTS": f"Gamma-centred grid\n0\nGamma\n{grid}\n",
         "POTCAR.spec": "".join(
             f"{potcars.get(symbol, symbol)}\n" for symbol in hill_counts(structure.crystal.numbers)
         ),

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from closepack.compare.matching import overlay_rmsd
 from closepack.dft.calculation import Structure
-from closepack.dft.molecules import overlay_rmsd, prepared
+from closepack.dft.molecules import SAME_DENSITY, prepared
 from closepack.errors import InputError
 from closepack.formats.crystals import read_crystal
 from closepack.model.connectivity import find_molecules
@@ -19,36 +20,40 @@ from closepack.model.crystal import Crystal, MolecularCrystal
 _PRINTED = 2e-3  # Å that an output's digits may lose
 _SAME_CRYSTAL = 0.3  # Å of RMSD
 _SURELY_SAME = 0.02
-_SAME_DENSITY = 0.03
 _CANDIDATES = 30
 
 
-def _is_copy(a: Crystal, b: Crystal) -> bool:
-    """Tell whether two cells list the same atoms at the same places, however they are turned."""
-    if not np.array_equal(a.numbers, b.numbers) or not np.allclose(
-        a.cell @ a.cell.T, b.cell @ b.cell.T, 1e-4, 0.01
-    ):
+def _has_sites_of(a: Crystal, b: Crystal) -> bool:
+    if not np.array_equal(a.numbers, b.numbers):
         return False
     offsets = a.fractional - b.fractional
     return bool(np.abs((offsets - np.rint(offsets)) @ a.cell).max() < _PRINTED)
 
 
-def _rmsd(a: Crystal, b: Crystal) -> float:
-    try:
-        return overlay_rmsd(prepared(a), prepared(b))
-    except InputError:  # it holds no molecules
-        return math.inf
+class Exported:
+    """Structures that calculations may have started from."""
 
+    def __init__(self, structures: Sequence[Structure]) -> None:
+        self._structures = structures
+        cells = np.array([structure.crystal.cell for structure in structures]).reshape(-1, 3, 3)
+        self._metrics = cells @ cells.swapaxes(1, 2)
 
-def origin_of(start: Crystal, own: Structure | None, exported: Sequence[Structure]) -> Structure | None:
-    """Return the exported structure that a calculation started from, which need not be its folder's own."""
-    for structure in [own, *exported] if own else exported:
-        if _is_copy(start, structure.crystal):
-            return structure
-    # A relaxation may have been continued from its last geometry, or the cell rewritten by another tool.
-    if own and own.kind == "crystal" and math.isfinite(_rmsd(start, own.crystal)):
-        return own
-    return None
+    def copies_of(self, start: Crystal) -> list[Structure]:
+        """Return those that list the same atoms at the same places, however they are turned."""
+        same_cell = np.isclose(start.cell @ start.cell.T, self._metrics, 1e-4, 0.01).all(axis=(1, 2))
+        alike = (self._structures[index] for index in np.flatnonzero(same_cell).tolist())
+        return [structure for structure in alike if _has_sites_of(start, structure.crystal)]
+
+    def origin_of(self, start: Crystal, own: Structure | None) -> Structure | None:
+        """Return the one that a calculation started from, which need not be its folder's `own`."""
+        if copies := self.copies_of(start):
+            return own if own in copies else copies[0]
+        # A relaxation may have been continued from its last geometry, or the cell rewritten by another tool.
+        if own and own.kind == "crystal":
+            with suppress(InputError):  # it holds no molecules
+                if math.isfinite(overlay_rmsd(prepared(start), prepared(own.crystal))):
+                    return own
+        return None
 
 
 def _ranked_rows(listed: Path) -> pd.DataFrame:
@@ -71,35 +76,37 @@ class Landscape:
     """A run's present landscape, in which crystals from earlier seeds and other programs can be found."""
 
     def __init__(self, run: Path) -> None:
-        self.rows = _ranked_rows(run / "landscape.csv")
-        self.ranks = dict(zip(self.rows["id"], self.rows["rank"], strict=True))
-        self.crystal = cache(
+        rows = _ranked_rows(run / "landscape.csv")
+        self.ranks = dict(zip(rows["id"], rows["rank"], strict=True))
+        self._names, self._densities = rows["id"].tolist(), rows["density_g_cm3"].to_numpy(float)
+        self._crystal = cache(
             lambda name: read_crystal(run / "structures" / f"{name}.cif", need_hydrogens=False)
         )
-        self._prepared = cache(lambda name: prepared(self.crystal(name)))
+        self._prepared = cache(lambda name: prepared(self._crystal(name)))
 
     def best(self) -> MolecularCrystal | None:
         """Return the best crystal whose CIF can be read."""
         for name in self.ranks:
             with suppress(InputError):
-                return find_molecules(self.crystal(name))
+                return find_molecules(self._crystal(name))
         return None
 
     def find(self, crystal: Crystal) -> str | None:
         """Return the ID of the row that is this crystal, trying those nearest in density and the best."""
-        gaps = (self.rows["density_g_cm3"].astype(float) / crystal.density_g_cm3 - 1).abs()
-        near = gaps[gaps < _SAME_DENSITY]
-        best, least = None, _SAME_CRYSTAL
+        gaps = np.abs(self._densities / crystal.density_g_cm3 - 1)
+        near = np.flatnonzero(gaps < SAME_DENSITY)
+        if not len(near):
+            return None
         try:
-            wanted = prepared(crystal) if len(near) else None
-            for row in dict.fromkeys([*near.nsmallest(_CANDIDATES).index, *near.index[:_CANDIDATES]]):
-                assert wanted is not None
-                name = self.rows["id"][row]
-                with suppress(InputError):  # its CIF is gone
-                    if (rmsd := overlay_rmsd(wanted, self._prepared(name))) < least:
-                        best, least = name, rmsd
-                if least < _SURELY_SAME:
-                    break
-        except InputError:
-            pass
+            wanted = prepared(crystal)
+        except InputError:  # it holds no molecules
+            return None
+        nearest = near[np.argsort(gaps[near], kind="stable")]
+        best, least = None, _SAME_CRYSTAL
+        for row in dict.fromkeys([*nearest[:_CANDIDATES], *near[:_CANDIDATES]]):
+            with suppress(InputError):  # its CIF is gone
+                if (rmsd := overlay_rmsd(wanted, self._prepared(self._names[row]), least)) < least:
+                    best, least = self._names[row], rmsd
+            if least < _SURELY_SAME:
+                break
         return best

@@ -1,19 +1,26 @@
-"""What ranking asks about the molecules of a cell."""
+"""What ranking and importing ask about the molecules of a cell."""
 
 import math
 from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from closepack.arrays import Floats, Ints
-from closepack.compare.clusters import CLUSTER_SIZE, PreparedCrystal, prepare_crystal
-from closepack.compare.matching import match_crystals
+from closepack.compare.clusters import PreparedCrystal, prepare_crystal
+from closepack.density.estimate import packing_fraction
+from closepack.density.settings import DensitySettings
+from closepack.errors import InputError
+from closepack.formats.crystals import check_crystal
 from closepack.model.connectivity import between_molecules, find_molecules, periodic_bonds
 from closepack.model.crystal import Crystal, MolecularCrystal, hill_formula, niggli_cell
 from closepack.model.neighbours import close_pairs
+from closepack.model.radii import RadiiSettings, vdw_radii
 
 Species = tuple[tuple[int, ...], ...]  # each atom's element and its neighbours', sorted
 
+SAME_DENSITY = 0.03  # the share by which two descriptions of one crystal may differ
 _ISOLATED = 5.0  # Å from any other molecule
 
 
@@ -24,13 +31,13 @@ def empirical_formula(numbers: Ints) -> str:
 def species_in(crystal: MolecularCrystal) -> Counter[Species]:
     """Count the molecules by their bonding. A moved proton changes it; a turned group does not."""
     bonds = periodic_bonds(crystal)
-    neighbours = np.split(
-        crystal.numbers[bonds.second], np.searchsorted(bonds.first, range(1, len(crystal.numbers)))
-    )
+    starts = np.searchsorted(bonds.first, np.arange(len(crystal.numbers) + 1)).tolist()
+    partners = crystal.numbers[bonds.second].tolist()
     atoms = [
-        (int(own), *sorted(around.tolist())) for own, around in zip(crystal.numbers, neighbours, strict=True)
+        (number, *sorted(partners[start:end]))
+        for number, (start, end) in zip(crystal.numbers.tolist(), pairwise(starts), strict=True)
     ]
-    return Counter(tuple(sorted(atoms[atom] for atom in members)) for members in crystal.members)
+    return Counter(tuple(sorted(atoms[atom] for atom in members.tolist())) for members in crystal.members)
 
 
 def deepest_overlap(crystal: MolecularCrystal, radii: Floats) -> float:
@@ -40,17 +47,39 @@ def deepest_overlap(crystal: MolecularCrystal, radii: Floats) -> float:
     return float((radii[pairs.first] + radii[pairs.second] - pairs.distances).max(initial=0.0))
 
 
+def measurements(
+    crystal: MolecularCrystal, radii: RadiiSettings, density: DensitySettings
+) -> dict[str, float]:
+    spheres = vdw_radii(crystal.numbers, radii)
+    return {
+        "packing_fraction": packing_fraction(crystal, spheres, density, 0).packing_fraction,
+        "density_g_cm3": crystal.density_g_cm3,
+        "overlap": deepest_overlap(crystal, spheres),
+    }
+
+
 def is_isolated(crystal: MolecularCrystal) -> bool:
     return len(crystal.members) == 1 and not deepest_overlap(
         crystal, np.full(len(crystal.numbers), _ISOLATED / 2)
     )
 
 
+def molecular_or_none(crystal: Crystal | None) -> MolecularCrystal | None:
+    if crystal is None:
+        return None
+    try:
+        check_crystal(crystal)
+        return find_molecules(crystal)
+    except InputError:
+        return None
+
+
+def commonest_compound(crystals: Sequence[Crystal | None]) -> MolecularCrystal | None:
+    """Return a crystal of the molecules that most of these hold."""
+    molecular = [found for found in map(molecular_or_none, crystals) if found and not is_isolated(found)]
+    kinds = [(empirical_formula(each.numbers), frozenset(species_in(each))) for each in molecular]
+    return molecular[kinds.index(Counter(kinds).most_common(1)[0][0])] if kinds else None
+
+
 def prepared(crystal: Crystal) -> PreparedCrystal:
     return prepare_crystal(find_molecules(crystal))
-
-
-def overlay_rmsd(a: PreparedCrystal, b: PreparedCrystal) -> float:
-    """Return the RMSD in Å where all 15 molecules overlay, and otherwise infinity."""
-    match = match_crystals(a, b)
-    return match.rmsd if match.matched == CLUSTER_SIZE else math.inf

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from closepack.dft.calculation import (
+    ENDED_EARLY,
     KBAR_EV_A3,
     RYDBERG_EV,
     Calculation,
@@ -20,13 +21,22 @@ from closepack.dft.calculation import (
 from closepack.model.crystal import SYMBOLS, Crystal
 from closepack.prepare.units import BOHR
 
-_ENERGY = re.compile(r"(?m)^!+ +total energy += *(\S+) Ry")
+_ENERGY = re.compile(r"\n!+ +total energy += *(\S+) Ry")
 _DISPERSIONS = {
     "DFT-D3 Dispersion": "D3",
     "Dispersion XDM Correction": "XDM",
     "Dispersion T-S Correction": "TS",
     "Dispersion Correction   ": "D2",
 }
+
+
+def _mentions(text: str, *phrases: str) -> str:
+    """Return the first of the phrases that the text holds. On a long file this is far faster than `a|b`."""
+    return next((phrase for phrase in phrases if phrase in text), "")
+
+
+def _trimmed(text: str) -> str:
+    return "".join(f"{line.rstrip()}\n" for line in text.splitlines())
 
 
 def _element(label: str) -> str:
@@ -56,13 +66,12 @@ def _last_geometry(text: str, initial: Crystal, alat: float) -> Crystal:
 
 
 def _task(text: str) -> Task:
-    if re.search("Molecular Dynamics Calculation|Entering Dynamics", text) and "Damped" not in text:
+    if _mentions(text, "Molecular Dynamics Calculation", "Entering Dynamics") and "Damped" not in text:
         return "dynamics"
-    if re.search(r"press convergence thresh|CELL_PARAMETERS \(", text):
+    if _mentions(text, "press convergence thresh", "CELL_PARAMETERS ("):
         return "relax"
-    return (
-        "relax-atoms" if re.search("force convergence thresh|BFGS Geo|Damped Dyn", text) else "single-point"
-    )
+    moves_atoms = _mentions(text, "force convergence thresh", "BFGS Geo", "Damped Dyn")
+    return "relax-atoms" if moves_atoms else "single-point"
 
 
 def pw_input_task(text: str) -> Task:
@@ -78,7 +87,7 @@ def pw_input_task(text: str) -> Task:
 
 
 def _settings(text: str, given: str) -> dict[str, str]:
-    dispersion = next((name for phrase, name in _DISPERSIONS.items() if phrase in text), "none")
+    dispersion = _DISPERSIONS.get(_mentions(text, *_DISPERSIONS), "none")
     settings = {
         "ecutwfc": f"{float(first(r'kinetic-energy cutoff += *([0-9.]+)', text)):g}",
         "ecutrho": f"{float(first(r'charge density cutoff += *([0-9.]+)', text)):g}",
@@ -100,29 +109,30 @@ def _verdict(text: str, task: Task, has_energy: bool) -> tuple[Status, str]:
         return "unconverged", "the last SCF cycle used all electron_maxstep steps"
     if error := first(r"(Error in routine.*\n.*)", text):
         return "incomplete", " ".join(error.split())
-    if stop := first("(Maximum CPU time exceeded|Program stopped by user request)", text):
+    if stop := _mentions(text, "Maximum CPU time exceeded", "Program stopped by user request"):
         return "incomplete", stop
     if "JOB DONE" not in text:
-        return "incomplete", "the file ends before the run does: it is still running, or was killed"
+        return "incomplete", ENDED_EARLY
     if not has_energy:
         return "incomplete", "the run has no self-consistent energy"
-    if task.startswith("relax") and not re.search("bfgs converged|Dynamics: convergence achieved", text):
+    if task.startswith("relax") and not _mentions(text, "bfgs converged", "Dynamics: convergence achieved"):
         return "unconverged", "the relaxation stopped short of its thresholds"
     return "converged", ""
 
 
 def read_pw_output(text: str, given: str) -> Calculation:
     """Read the last run in the file. `given` is its input, or empty where that is not at hand."""
-    text = "".join(f"{line.rstrip()}\n" for line in text[text.rindex("Program PWSCF") :].splitlines())
+    text = text[text.rindex("Program PWSCF") :]
     task, steps = _task(text), list(_ENERGY.finditer(text))
     run = Calculation("espresso", *_verdict(text, task, bool(steps)), task)
     if "number of k points" not in text:
         return run
-    alat = BOHR * float(first(r"celldm\(1\)= *([\d.]+)", text))
-    initial = _initial(text, alat)
-    listed = first(r"units 2pi/alat\n((?: +k\(.*\n)+)", text)
+    header = _trimmed(text[: steps[0].start()] if steps else text)
+    alat = BOHR * float(first(r"celldm\(1\)= *([\d.]+)", header))
+    initial = _initial(header, alat)
+    listed = first(r"units 2pi/alat\n((?: +k\(.*\n)+)", header)
     kpoints = decimals(listed, 4)[:, :3] @ initial.cell.T / alat
-    potentials = re.findall(r"PseudoPot\. # *\d+ for +(\S+).*\n.*\n\s*MD5 check sum: (\S+)", text)
+    potentials = re.findall(r"PseudoPot\. # *\d+ for +(\S+).*\n.*\n\s*MD5 check sum: (\S+)", header)
     run = replace(
         run,
         initial=initial,
@@ -132,11 +142,11 @@ def read_pw_output(text: str, given: str) -> Calculation:
     )
     if not steps:
         return run
-    last_step = text[steps[-1].end() :]
+    last_step = _trimmed(text[steps[-1].end() :])
     free_energy = float(steps[-1][1])
     # Gaussian and Fermi–Dirac smearing err by half the entropy term. The other kinds have no such error.
     entropy = first(r"smearing contrib\. \(-TS\) += *(\S+)", last_step, "0")
-    smearing = float(entropy) / 2 if re.search("(?i)(gaussian|fermi-dirac) smearing", text) else 0.0
+    smearing = float(entropy) / 2 if re.search("(?i)(gaussian|fermi-dirac) smearing", header) else 0.0
     forces = " ".join(re.findall(r"type +\d+ +force =(.*\d)\n", last_step)[: len(initial.numbers)])
     enthalpy = float(first(r"enthalpy +new += *(\S+)", text, steps[0][1]))
     return replace(

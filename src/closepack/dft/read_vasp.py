@@ -8,6 +8,7 @@ import numpy as np
 
 from closepack.arrays import Floats, Ints
 from closepack.dft.calculation import (
+    ENDED_EARLY,
     KBAR_EV_A3,
     Calculation,
     Task,
@@ -25,7 +26,6 @@ _COMPARED = {
     **dict.fromkeys(("LHFCALC", "LUSE_VDW", "LASPH", "LREAL"), "F"),
     **{"ENCUT": "", "ISPIN": "1", "AEXX": "0", "HFSCREEN": "0", "METAGGA": "F"},
 }
-_ENDED_EARLY = "the file ends before the run does: it is still running, or was killed"
 _STEP = "FREE ENERGIE OF THE ION-ELECTRON SYSTEM"
 
 
@@ -70,7 +70,7 @@ def _started(tag: Tags, potentials: list[str], initial: Crystal, kpoints: str, *
     return Calculation(
         "vasp",
         "incomplete",
-        _ENDED_EARLY,
+        ENDED_EARLY,
         _task(tag),
         initial=initial,
         pressure_kbar=float(tag("PSTRESS") or 0),
@@ -100,12 +100,13 @@ def _outcar_cell(text: str) -> Floats:
 def read_outcar(text: str) -> Calculation:
     header, found, _ = text.partition("position of ions in cartesian coordinates")
     if not found:
-        return Calculation("vasp", "incomplete", _ENDED_EARLY)
+        return Calculation("vasp", "incomplete", ENDED_EARLY)
     # VASP 6 first echoes the INCAR as it was typed. What follows the dimensions is what it understood.
     parameters = header[header.index("Dimension of arrays") :]
 
     def tag(name: str) -> str:
-        return first(rf"\s{name}\s*=\s*([^\s;]+)", parameters)
+        # A pattern that starts with plain text is found many times faster.
+        return first(rf"{name}(?<=\s{name})\s*=\s*([^\s;]+)", parameters)
 
     counts = first(r"ions per type =(.*)", parameters).split()
     potentials = [name.strip() for name in re.findall(r"POTCAR:(.*)", header)[: len(counts)]]
@@ -161,7 +162,7 @@ def _energies(name: str, text: str) -> list[float]:
 def read_vasprun(text: str) -> Calculation:
     header, _, body = text.partition('<structure name="initialpos"')
     if "</structure>" not in body:
-        return Calculation("vasp", "incomplete", _ENDED_EARLY)
+        return Calculation("vasp", "incomplete", ENDED_EARLY)
     parameters = header[header.index("<parameters>") :]
 
     def tag(name: str) -> str:

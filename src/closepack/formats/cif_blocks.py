@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,15 @@ import gemmi
 from gemmi import cif
 
 from closepack.errors import InputError
-from closepack.formats.sites import Entry, Site, atomic_number, cell_from, fill_cell, parse_operations
+from closepack.formats.sites import (
+    Entry,
+    Records,
+    Site,
+    atomic_number,
+    cell_from,
+    fill_cell,
+    parse_operations,
+)
 
 _OPERATION_TAGS = "_space_group_symop_operation_xyz", "_symmetry_equiv_pos_as_xyz"
 _HALL_TAGS = "_space_group_name_Hall", "_symmetry_space_group_name_Hall"
@@ -21,7 +28,7 @@ _SITE_COLUMNS = "fract_x fract_y fract_z ?label ?type_symbol ?occupancy ?disorde
 _ROOMIEST_HEAVY_ATOM = 30.0  # Å³; organic crystals have about 18, and twice that if half is missing
 
 
-def parse_cif(text: str) -> Iterator[tuple[str, partial[Entry]]]:
+def parse_cif(text: str) -> Records:
     """Yield the name of each block that has atoms, and the call that reads it."""
     # The current dictionary spells _cell_length_a as _cell.length_a.
     text = re.sub(r"(?m)^([ \t]*_\w+)\.", r"\1_", text)

@@ -1,20 +1,18 @@
 """Crystals from CIF, POSCAR, res and extended XYZ files."""
 
-import io
 import re
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from numbers import Real
 from pathlib import Path
 
 import numpy as np
 
 from closepack.errors import InputError
+from closepack.formats.ase_texts import parse_extxyz, read_poscar
 from closepack.formats.cif_blocks import parse_cif
 from closepack.formats.shelx import parse_res
-from closepack.formats.sites import Entry, check_cell, check_size
+from closepack.formats.sites import Entry, Records, check_cell, check_size
 from closepack.model.connectivity import find_molecules
 from closepack.model.crystal import SYMBOLS, Crystal, MolecularCrystal, hill_formula, niggli_cell
 from closepack.model.neighbours import close_pairs
@@ -24,8 +22,6 @@ from closepack.progress import note
 MAX_FILE_BYTES = 200_000_000
 _CLOSEST_ATOMS = 0.5  # Å
 _CLOSEST_HEAVY_ATOMS = 0.9  # Å; a triple bond is 1.1
-
-Records = Iterator[tuple[str, partial[Entry]]]
 
 
 def read_crystal(path: Path | str, need_hydrogens: bool = True) -> Crystal:
@@ -88,62 +84,8 @@ def _records(path: Path) -> Records:
     if re.search(r"(?im)^[ \t]*CELL([ \t]+[\d.]+){2}", text):
         return parse_res(text)
     if path.suffix.lower() in (".xyz", ".extxyz") or re.search(r"(?i)\bLattice\s*=", text):
-        return _parse_extxyz(text)
-    return iter([("", partial(_read_poscar, text))])
-
-
-def _parse_extxyz(text: str) -> Records:
-    if not re.search(r"(?i)\bLattice\s*=", text):
-        raise InputError('the XYZ file has no cell: its comment line needs Lattice="..."')
-    text = re.sub(r"(?m)^([ \t]*)D(?=\s)", r"\1H", re.sub(r"(?i)\bLattice\s*=", "Lattice=", text))
-    lines = [line for line in text.splitlines() if line.strip()]
-    start = 0
-    while start < len(lines):
-        count = lines[start].strip()
-        end = start + 2 + int(count) if re.fullmatch(r"[0-9]{1,9}", count) else None
-        if end is None or end > len(lines):
-            raise InputError(f"the atom counts do not fit the XYZ file's lines, at {count[:40]!r}")
-        check_size(end - start - 2)
-        yield "", partial(_read_with_ase, "\n".join(lines[start:end]) + "\n", "extxyz")
-        start = end
-
-
-def _read_poscar(text: str) -> Entry:
-    lines = text.splitlines()
-    header = [re.split(r"[!#]", line)[0].split() for line in lines[:7]]
-    if len(lines) < 8 or not all(len(words) >= 3 for words in header[2:5]) or not all(header[5:]):
-        raise InputError("this is not a CIF, POSCAR, res or extended XYZ file")
-    if header[5][0].isdecimal():
-        # VASP 4 keeps the elements in the POTCAR, and by custom in the comment too.
-        if len(header[0]) != len(header[5]) or not set(header[0]) <= {*SYMBOLS, "D"}:
-            raise InputError("the POSCAR does not name its elements: add them in a line above the counts")
-        header.insert(5, header[0])
-        lines.insert(5, "")
-    check_size(sum(int(word[:12]) for word in header[6] if word.isdecimal()) or 1)
-    lines[5] = " ".join("H" if word == "D" else word.capitalize() for word in header[5])
-    crystal = _read_with_ase("\n".join(lines) + "\n", "vasp").crystal
-    return Entry(lines[0].strip(), crystal)
-
-
-def _read_with_ase(text: str, kind: str) -> Entry:
-    from ase.io.extxyz import read_xyz
-    from ase.io.vasp import read_vasp_configuration
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            stream = io.StringIO(text)
-            atoms = read_vasp_configuration(stream) if kind == "vasp" else next(read_xyz(stream))
-    except Exception as error:  # ASE raises whatever its parsing runs into
-        cause = f"unknown element {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"the {'POSCAR' if kind == 'vasp' else 'XYZ file'} is damaged: {cause}") from None
-    stored = {**atoms.info, **(atoms.calc.results if atoms.calc else {})}
-    energies = {
-        key: float(value)
-        for key, value in stored.items()
-        if "energy" in key.lower() and isinstance(value, Real)
-    }
-    name = next((str(stored[key]) for key in ("name", "id", "label", "title") if key in stored), "")
-    return Entry(name, Crystal(atoms.cell.array, atoms.numbers, atoms.positions), energies)
+        return parse_extxyz(text)
+    return iter([("", partial(read_poscar, text))])
 
 
 def checked_entry(entry: Entry, origin: str, need_hydrogens: bool) -> Entry:

@@ -7,7 +7,15 @@ from functools import partial
 import gemmi
 
 from closepack.errors import InputError
-from closepack.formats.sites import Entry, Site, atomic_number, cell_from, fill_cell, parse_operations
+from closepack.formats.sites import (
+    Entry,
+    Records,
+    Site,
+    atomic_number,
+    cell_from,
+    fill_cell,
+    parse_operations,
+)
 
 _INSTRUCTIONS = (
     "ABIN ACTA AFIX ANIS ANSC ANSR BASF BEDE BIND BLOC BOND BUMP CGLS CHIV CONF CONN DAMP DANG DEFS DELU "
@@ -20,7 +28,7 @@ _CENTRINGS = dict(enumerate("PIRFABC", start=1))
 _NUMBER = r"[-+]?\d+\.?\d*(?:[eE][-+]?\d+)?"
 
 
-def parse_res(text: str) -> Iterator[tuple[str, partial[Entry]]]:
+def parse_res(text: str) -> Records:
     """Yield the name of each structure in the file, and the call that reads it."""
     for record in re.split(r"(?im)^[ \t]*END[ \t]*$|^(?=TITL)", text):
         if re.search(r"(?im)^\s*CELL\s", record):

@@ -1,7 +1,9 @@
 """From the sites and operations that a crystallographic file lists to one ordered cell of atoms."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import gemmi
@@ -49,6 +51,9 @@ class Entry:
     energies: dict[str, float] = field(default_factory=dict)
     formula: Counter[int] = field(default_factory=Counter)
     minor_sites: int = 0
+
+
+Records = Iterator[tuple[str, partial[Entry]]]  # each structure's name, and the call that reads it
 
 
 def atomic_number(symbol: str) -> int:
@@ -125,9 +130,9 @@ def fill_cell(
 
     expected = np.bincount(numbers[distinct], np.minimum(occupancy[distinct], 1), 119)
     kept = np.bincount(numbers[distinct & major], minlength=119)
-    partial = source[occupancy < 0.99]
-    if len(partial) and (np.abs(expected - kept) > 0.1 * len(rotations) / repeats[partial].max()).any():
-        labels = ", ".join(sites[index].label for index in np.unique(partial)[:5])
+    shared = source[occupancy < 0.99]
+    if len(shared) and (np.abs(expected - kept) > 0.1 * len(rotations) / repeats[shared].max()).any():
+        labels = ", ".join(sites[index].label for index in np.unique(shared)[:5])
         raise InputError(
             f"the structure is disordered (sites {labels} are partly occupied), and no component is "
             "a whole ordered crystal: keep one arrangement, with occupancies of 1"
@@ -136,13 +141,19 @@ def fill_cell(
     return Crystal(cell, numbers[chosen], positions[chosen]), len(np.unique(source[~major]))
 
 
+@lru_cache(256)
+def _closed_group(triplets: tuple[str, ...]) -> Floats:
+    """Return the Seitz matrices. The test is quadratic, and a set of files has few groups."""
+    operations, known = list(map(gemmi.Op, triplets)), set(triplets)
+    products = ((a * b).wrap().triplet() for a in operations for b in operations)
+    if len(operations) > 192 or not known.issuperset(products):
+        raise InputError("the symmetry operations do not form a space group: some are missing or mistyped")
+    return np.array([operation.float_seitz() for operation in operations])
+
+
 def _as_group(operations: list[gemmi.Op], cell: Floats) -> tuple[Floats, Floats]:
     """Return R and t of x·R + t, the identity first, once they prove to be a group that fits the cell."""
-    unique = list({operation.triplet(): operation for operation in [gemmi.Op(), *operations]}.values())
-    known = {operation.triplet() for operation in unique}
-    if len(unique) > 192 or any((a * b).wrap().triplet() not in known for a in unique for b in unique):
-        raise InputError("the symmetry operations do not form a space group: some are missing or mistyped")
-    seitz = np.array([operation.float_seitz() for operation in unique])
+    seitz = _closed_group(tuple(dict.fromkeys(each.triplet() for each in [gemmi.Op(), *operations])))
     rotations = seitz[:, :3, :3].transpose(0, 2, 1)
     metric = cell @ cell.T
     scale = np.sqrt(np.outer(np.diag(metric), np.diag(metric)))

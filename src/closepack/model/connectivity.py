@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import gemmi
 import numpy as np
@@ -19,9 +20,18 @@ _BOND_SLACK = 0.4  # Å beyond the sum of covalent radii
 _NEUTRON_LENGTHS = {6: 1.083, 7: 1.009, 8: 0.983}
 _X_RAY_SHORTFALL = 0.04  # Å: X-ray lengths fall short by about 0.1, and computed ones by 0.03 at most
 
+# Checking, ranking and comparing a crystal each ask for its bonds. They are kept for as long as it lives.
+_known_bonds: WeakKeyDictionary[Crystal, Pairs] = WeakKeyDictionary()
+
 
 def periodic_bonds(crystal: Crystal) -> Pairs:
     """Return every bond in both directions, sorted by the first atom. A hydrogen has one at most."""
+    if crystal not in _known_bonds:
+        _known_bonds[crystal] = _find_bonds(crystal)
+    return _known_bonds[crystal]
+
+
+def _find_bonds(crystal: Crystal) -> Pairs:
     radii = _COVALENT_RADII[crystal.numbers]
     pairs = close_pairs(niggli_cell(crystal.cell), crystal.positions, 2 * radii.max() + _BOND_SLACK)
     stretch = pairs.distances - radii[pairs.first] - radii[pairs.second]
@@ -62,7 +72,9 @@ def find_molecules(crystal: Crystal) -> MolecularCrystal:
     if (shifts[bonds.first] + steps != shifts[bonds.second]).any():
         raise InputError("the crystal is not molecular: its bonds form an extended chain, sheet or network")
     positions = crystal.positions + shifts @ crystal.cell
-    return MolecularCrystal(crystal.cell, crystal.numbers, positions, np.array(molecule))
+    whole = MolecularCrystal(crystal.cell, crystal.numbers, positions, np.array(molecule))
+    _known_bonds[whole] = bonds
+    return whole
 
 
 def _refuse_crowded_carbon(crystal: Crystal, bonds: Pairs) -> None:
