@@ -2,14 +2,28 @@ import numpy as np
 import pytest
 
 from closepack.energy.forcefield import ForceFieldSettings, atom_types, exp6_parameters
+from closepack.energy.sites import molecule_sites
 from closepack.errors import InputError
 from closepack.formats.molecules import read_molecules
+from closepack.prepare.electrostatics import multipoles
+from closepack.prepare.settings import PrepareSettings
 
 
 def test_atom_types():
     types = atom_types(read_molecules("N#CC(N)(O)C(=O)O")[0])
     assert " ".join(types) == "N_triple C_2 C_4 N_H2 O_2 C_3 O_1 O_2 H_N H_N H_alcohol H_acid"
     assert {"N_H", "N_noH", "H_C"} < set(atom_types(read_molecules("c1c[nH]cn1")[0]))
+
+
+def test_screening_charges_keep_the_dipole_when_sites_move():
+    (molecule,) = read_molecules("NCC(=O)O")
+    moments = multipoles(molecule, PrepareSettings(electrostatics="mmff"))
+    fit, w99 = (
+        molecule_sites(molecule, exp6_parameters(molecule, ForceFieldSettings(name=name)), moments)
+        for name in ("fit", "w99")
+    )
+    assert w99.charges @ w99.positions == pytest.approx(fit.charges @ fit.positions)
+    assert w99.charges.sum() == pytest.approx(0, abs=1e-9)
 
 
 def test_fit_tells_polar_hydrogens_apart_and_moves_nothing():

@@ -47,8 +47,12 @@ _W99: Parameters = _HEAVIER | {
     "O_2": (284645, 3.96, 1286.0),
 }
 _W99_HYDROGEN_SHIFT = 0.1  # Å
-# W99 as published leaves the X23 crystals underbound. This one factor was chosen on that set.
-_W99_STATIC: Parameters = {name: (a, b, 1.06 * c) for name, (a, b, c) in _W99.items()}
+# W99 as published leaves the X23 crystals underbound. The factor on C was chosen on that set. Its O–H
+# hydrogens are so soft that multipoles pull them onto a basic nitrogen, so they get a steeper wall.
+_W99_STATIC: Parameters = {name: (a, b, 1.06 * c) for name, (a, b, c) in _W99.items()} | {
+    "H_alcohol": (55000, 6.0, 0),
+    "H_acid": (36000, 6.0, 0),
+}
 
 
 class ForceFieldSettings(Section):
@@ -56,8 +60,8 @@ class ForceFieldSettings(Section):
 
     name: Literal["w99-static", "w99", "fit"] = Field(
         "w99-static",
-        description="The exp-6 parameter set: Williams's W99 with 6% more dispersion, which suits static "
-        "lattice energies; W99 as published; or FIT.",
+        description="The exp-6 parameter set: Williams's W99 with 6% more dispersion and harder O–H "
+        "hydrogens, which suits static lattice energies from multipoles; W99 as published; or FIT.",
     )
     parameter_file: Path | None = Field(
         default=None,

@@ -37,6 +37,14 @@ class Sites:
         return np.column_stack([self.positions, np.full(len(moments), reach), self.exp6, moments])
 
 
+def _moved_charges(molecule: Molecule, sites: Floats, charges: Floats) -> Floats:
+    """Return the charges that keep each bond's dipole, where one of its sites has moved along it."""
+    atoms, others = np.vstack([molecule.bonds, molecule.bonds[:, ::-1]]).T
+    moved = np.linalg.norm((sites - molecule.positions)[atoms], axis=1)
+    passed = charges[atoms] * moved / np.linalg.norm(sites[atoms] - sites[others], axis=1)
+    return charges + np.bincount(atoms, passed, len(charges)) - np.bincount(others, passed, len(charges))
+
+
 def molecule_sites(molecule: Molecule, exp6: Exp6Sites, multipoles: Multipoles) -> Sites:
     """Where the force field moves a site off its nucleus, the moments are expanded anew about the site."""
     charges, offsets = multipoles.charges, molecule.positions - exp6.positions
@@ -49,5 +57,5 @@ def molecule_sites(molecule: Molecule, exp6: Exp6Sites, multipoles: Multipoles) 
         positions=(exp6.positions - centre) @ axes.T,
         exp6=np.column_stack([np.sqrt(exp6.a), exp6.b / 2, np.sqrt(exp6.c)]),
         moments=np.sqrt(COULOMB) * np.column_stack([charges, dipoles @ axes.T, quadrupoles.reshape(-1, 9)]),
-        charges=np.sqrt(COULOMB) * multipoles.screening_charges,
+        charges=np.sqrt(COULOMB) * _moved_charges(molecule, exp6.positions, multipoles.screening_charges),
     )
