@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from closepack.energy.hopping import hop
+from closepack.energy.exploring import explore
+from closepack.energy.hopping import Hopper
 from closepack.energy.lattice import QUICK
 from closepack.energy.settings import EnergySettings
-from closepack.energy.stages import energy_model, refine, screen, shortlist
+from closepack.energy.stages import energy_model, lowest_minima, refine, screen, shortlist
 from closepack.energy.twisting import TorsionRefiner, refine_torsions
 from closepack.landscape.candidates import batches, candidate_table, choice_of
 from closepack.landscape.diagnostics import completeness
@@ -38,7 +39,9 @@ def starts(compound, group, z_prime, count, racemic=False):
 
 
 def hopped(minima, energy, budget, seed=0):
-    return hop(minima, energy, budget, RADII, False, np.random.default_rng(seed))
+    pool = lowest_minima(minima.query("converged"), energy)
+    hopper = Hopper(pool, energy, RADII, False, np.random.default_rng(seed))
+    return pd.concat([minima, *hopper.generations(budget)], ignore_index=True)
 
 
 @pytest.fixture(scope="module")
@@ -68,10 +71,12 @@ def test_hopping_stops_by_itself_when_nothing_new_turns_up():
     pd.testing.assert_frame_equal(hopped(minima, energy, 10**8), hopped(minima, energy, 10**9))
 
 
-def test_one_rigid_molecule_gets_no_hops():
-    energy = model_of("NC=O")
-    minima = screen(starts(energy.compound, "P21", 1, 10), energy)
-    assert len(hopped(minima, energy, 1000)) == len(minima)
+def test_only_several_molecules_get_complexes_and_hops():
+    energy, plan = model_of("NC=O"), [Shard(4, 1, 0, 64), Shard(4, 2, 0, 64)]
+    jams = pd.concat([starts(energy.compound, "P21", z_prime, 10) for z_prime in (1, 2)], ignore_index=True)
+    minima = pd.concat(explore(jams, energy, plan, 60, 1, RADII, False, np.random.default_rng(0)))
+    origins = minima.groupby("z_searched")["origin"].agg(set)
+    assert origins.to_dict() == {1: {"jammed"}, 2: {"jammed", "complex", "hop"}}
 
 
 def test_energies_are_per_formula_unit_in_any_cell(ethanol):

@@ -57,9 +57,11 @@ rule screen:
     benchmark:
         "logs/benchmarks/screen/{share}.tsv"
     resources:
-        **needs(1000, 30 + settings.search.hops * max(settings.z_prime) ** 3 / 2000),
+        **needs(
+            1000, 30 + (settings.search.hops + settings.search.starts) * max(settings.z_prime) ** 3 / 2000
+        ),
     params:
-        **stage("screen.py", "energy", "seed", "racemic", "radii", "search.hops", "search.rounds"),
+        **stage("screen.py", "energy", "seed", "racemic", "radii", "search", "space_groups", "z_prime"),
         shares=SHARES,
     script:
         "../scripts/screen.py"

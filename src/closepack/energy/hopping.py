@@ -15,14 +15,15 @@ from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from closepack.arrays import Bools, Floats
+from closepack.energy.complexes import cut_out
 from closepack.energy.lattice import QUICK, SCREENING, Relaxer
-from closepack.energy.stages import EnergyModel, lowest_minima
+from closepack.energy.repacking import minima_of
+from closepack.energy.stages import EnergyModel
 from closepack.landscape.candidates import choice_of, choice_text, descriptors
 from closepack.model.compound import Choice
 from closepack.model.groups import space_group
 from closepack.model.radii import RadiiSettings
 from closepack.search.conformers import varied
-from closepack.search.effort import needs_hops
 from closepack.search.packer import Packer
 
 _HOPS_PER_VISIT, _VISITS_PER_GENERATION = 12, 24
@@ -32,6 +33,7 @@ _SCREENING_SLACK_KJ_MOL = 3.0
 _SAME_SCREENED_KJ_MOL, _SAME_VOLUME = 0.01, 1e-3
 _SAME_MINIMUM = 0.02  # Å between descriptors
 _NEW_CONFORMER = 0.5  # the share of visits that try one
+_REPACKED = 0.3  # the share of visits that pack a complex from the minimum anew
 _KICK_ANGSTROM, _KICK_RADIANS, _JOSTLE = 1.2, 0.7, 0.25
 _UNTANGLE = np.array([[1, 1e-3, 25.0], [0.3, 1e-2, 6.0]])  # a compression just long enough to part the atoms
 _HALF_TURNS = 2 * np.eye(3)[:, None] * np.eye(3) - np.eye(3)
@@ -75,7 +77,10 @@ class _Workspace:
 
 
 class Hopper:
-    """A pool of minima of the quick model, which grows by hops from its own members."""
+    """A pool of minima of the quick model, which grows by hops from its own members.
+
+    The `found` of a new one is 0, since a hop is no independent find.
+    """
 
     def __init__(
         self,
@@ -85,9 +90,9 @@ class Hopper:
         racemic: bool,
         rng: np.random.Generator,
     ) -> None:
-        self._energy, self._racemic, self._rng = energy, racemic, rng
+        self._energy, self._radii, self._racemic, self._rng = energy, radii, racemic, rng
         self._rows: list[dict[str, Any]] = minima.to_dict("records")
-        self._starts, self._visits = len(minima), np.zeros(len(minima))
+        self._visits = np.zeros(len(minima))
         self._points = descriptors(minima, energy.compound)
         self._seen: dict[tuple[Choice, int], list[tuple[float, float]]] = {}
 
@@ -99,12 +104,17 @@ class Hopper:
 
         self._workspace = workspace
 
-    @property
-    def found(self) -> pd.DataFrame:
-        """The minima that only hops have reached."""
-        return pd.DataFrame(self._rows[self._starts :])
+    def generations(self, budget: int) -> Iterator[pd.DataFrame]:
+        """Hop until nothing is owed or the budget is spent, and yield the new minima of each generation."""
+        while True:
+            known = len(self._rows)
+            if not (spent := self._generation(budget)):
+                return
+            budget -= spent
+            if len(self._rows) > known:
+                yield pd.DataFrame(self._rows[known:])
 
-    def generation(self, most_hops: int) -> int:
+    def _generation(self, most_hops: int) -> int:
         """Visit the minima that are owed most. Return how many hops that took: none if nothing is owed."""
         energies = np.array([row["energy_kj_mol"] for row in self._rows])
         searches = np.array([(row["searched"], row["z_searched"]) for row in self._rows]) @ [1, 1000]
@@ -114,10 +124,24 @@ class Hopper:
         due = np.argsort(heights, kind="stable")[: min(_VISITS_PER_GENERATION, most_hops // _HOPS_PER_VISIT)]
         due = due[heights[due] < _WINDOW_KJ_MOL]
         self._visits[due] += 1
-        fresh = [row for one in due for row in self._visit(self._rows[one], floors[one] + _WINDOW_KJ_MOL)]
+        fresh = []
+        for one in due:
+            row, ceiling = self._rows[one], floors[one] + _WINDOW_KJ_MOL
+            if " " in row["conformers"] and self._rng.random() < _REPACKED:
+                found = self._repacked(row, self._rows[self._rng.choice(due)]["group"], ceiling)
+            else:
+                found = self._visit(row, ceiling)
+            fresh += [new | {"origin": "hop", "found": 0} for new in found]
         if fresh:
             self._admit(fresh, searches)
         return len(due) * _HOPS_PER_VISIT
+
+    def _repacked(self, row: dict[str, Any], group: int, ceiling: float) -> Iterator[dict[str, Any]]:
+        """Pack a complex from this minimum anew, in any group."""
+        choice, pose = choice_of(row["conformers"]), row["pose"].reshape(-1, 3)
+        bound = cut_out(self._energy, choice, space_group(row["group"]), pose, self._racemic, self._rng)
+        minima = minima_of(bound, space_group(group), self._energy, self._radii, self._rng)
+        yield from minima[minima["converged"] & (minima["energy_kj_mol"] < ceiling)].to_dict("records")
 
     def _visit(self, row: dict[str, Any], ceiling: float) -> Iterator[dict[str, Any]]:
         energy, compound, rng = self._energy, self._energy.compound, self._rng
@@ -144,7 +168,7 @@ class Hopper:
         totals = energy.per_formula_unit(choice, minima.energies)
         for one in np.flatnonzero(minima.converged & (totals < ceiling + _SCREENING_SLACK_KJ_MOL)):
             found = {"conformers": choice_text(choice), "pose": minima.poses[one].ravel()}
-            yield row | found | {"energy_kj_mol": totals[one], "origin": "hop", "found": 0}
+            yield row | found | {"energy_kj_mol": totals[one]}
 
     def _admit(self, fresh: list[dict[str, Any]], searches: Floats) -> None:
         """Add the minima that their search does not hold yet."""
@@ -169,26 +193,3 @@ def _first_sight(seen: list[tuple[float, float]], energy: float, pose: Floats) -
         return False
     seen.append((float(energy), float(volume)))
     return True
-
-
-def hop(
-    screened: pd.DataFrame,
-    energy: EnergyModel,
-    budget: int,
-    radii: RadiiSettings,
-    racemic: bool,
-    rng: np.random.Generator,
-) -> pd.DataFrame:
-    """Add the minima that up to `budget` hops reach, for each Z′ and each molecule in its asymmetric unit.
-
-    Their `found` is 0, since a hop is no independent find.
-    """
-    tables = [screened]
-    for z_prime, own in screened.groupby("z_searched"):
-        left, own = budget * z_prime * len(energy.compound.formula_unit), own[own["converged"]]
-        if left and len(own) and needs_hops(energy.compound, z_prime):
-            hopper = Hopper(lowest_minima(own, energy), energy, radii, racemic, rng)
-            while spent := hopper.generation(left):
-                left -= spent
-            tables += [hopper.found] * bool(len(hopper.found))
-    return pd.concat(tables, ignore_index=True)

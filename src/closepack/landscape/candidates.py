@@ -7,7 +7,7 @@
 | `conformers` | the conformer of each body, such as "0 2", or "0:15,-30" for one with two rotors twisted |
 | `pose` | the cell, centres and rotations, flattened |
 | `density` | the molecules' volume over the cell's, in the densest packing that led here |
-| `origin` | "jammed", "contact-free" or "hop" |
+| `origin` | "jammed", "contact-free", "complex" or "hop" |
 | `found` | how many independent starts led here |
 """
 

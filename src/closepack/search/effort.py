@@ -5,6 +5,7 @@ import math
 from closepack.model.compound import Compound
 
 _FEWEST_STARTS = 10
+COMPLEX_STARTS = 0.5  # of the planned starts, where the asymmetric unit has several molecules
 
 
 def needs_hops(compound: Compound, z_prime: int) -> bool:
@@ -16,7 +17,7 @@ def scaled_starts(starts: int, compound: Compound, z_prime: int, hops_follow: bo
     """Give more starts to more conformers and bodies, unless hops follow: those use the time better."""
     bodies = z_prime * len(compound.formula_unit)
     if hops_follow and bodies > 1:
-        return max(starts // 4, _FEWEST_STARTS)
+        return max(starts // 8, _FEWEST_STARTS)
     if hops_follow and compound.flexible:
         return max(starts // 2, _FEWEST_STARTS)
     conformers = max(map(len, compound.formula_unit))

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+from closepack.energy.complexes import bound_in_vacuum, cut_out
+from closepack.energy.repacking import jammed_whole
+from closepack.energy.settings import EnergySettings
+from closepack.energy.stages import energy_model
+from closepack.model.groups import space_group
+from closepack.model.radii import RadiiSettings
+from closepack.prepare.compound import prepare_compound
+from closepack.prepare.quantum import multipoles_and_scales
+from closepack.prepare.settings import PrepareSettings
+from closepack.search.packer import Packer
+
+
+def model_of(smiles, **prepare):
+    prepare = PrepareSettings(conformers=1, torsions=False, **prepare)
+    compound = prepare_compound([smiles], prepare)
+    return energy_model(compound, multipoles_and_scales(compound, prepare)[0], EnergySettings())
+
+
+def tightest(energy, choice):
+    found = bound_in_vacuum(energy, choice, 60, False, np.random.default_rng(0))
+    return min(found, key=found.get)
+
+
+def distances(energy, bound):
+    """Between the atoms of the complex's two molecules."""
+    placed = zip(energy.compound.unit(bound.choice).centres, bound.bodies, strict=True)
+    return cdist(*(atoms @ body[1:] + body[0] for atoms, body in placed))
+
+
+@pytest.fixture(scope="module")
+def dimer():
+    energy = model_of("OC=O", electrostatics="mmff")
+    return energy, tightest(energy, (0, 0))
+
+
+def test_formic_acid_binds_as_a_ring_of_two_hydrogen_bonds(dimer):
+    assert (distances(*dimer) < 2.1).sum() == 2
+
+
+@pytest.mark.parametrize(("donor", "least", "most"), [("OC=O", 1.5, 1.7), ("O", 1.65, 1.9)])
+def test_no_hydroxyl_collapses_onto_a_basic_nitrogen(donor, least, most):
+    energy = model_of(f"CN.{donor}")
+    assert least < distances(energy, tightest(energy, (0, 1))).min() < most
+
+
+@settings(max_examples=8)
+@given(st.sampled_from(["P1", "P21/c", "C2/c", "P212121", "R3"]), st.integers(0, 2**32))
+def test_a_packed_complex_is_whole_and_can_be_cut_out_again(dimer, name, seed):
+    (energy, bound), group, rng = dimer, space_group(name), np.random.default_rng(seed)
+    molecules = energy.compound.bodies(bound.choice, RadiiSettings(), hydrogen_bonds=True)
+    jams = jammed_whole(bound, molecules, group, 1, rng)
+    assert Packer(molecules, group).densities(jams.poses) == pytest.approx(jams.densities)
+    again = cut_out(energy, bound.choice, group, jams.poses[0], False, rng)
+    assert distances(energy, again) == pytest.approx(distances(energy, bound), abs=1e-6)
