@@ -43,9 +43,9 @@ def test_formic_acid_binds_as_a_ring_of_two_hydrogen_bonds(dimer):
     assert (distances(*dimer) < 2.1).sum() == 2
 
 
-@pytest.mark.parametrize(("donor", "least", "most"), [("OC=O", 1.5, 1.7), ("O", 1.65, 1.9)])
+@pytest.mark.parametrize(("donor", "least", "most"), [("OC=O", 1.5, 1.8), ("CO", 1.65, 2.0)])
 def test_no_hydroxyl_collapses_onto_a_basic_nitrogen(donor, least, most):
-    energy = model_of(f"CN.{donor}")
+    energy = model_of(f"CN(C)C.{donor}")
     assert least < distances(energy, tightest(energy, (0, 1))).min() < most
 
 
