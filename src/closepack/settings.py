@@ -31,22 +31,21 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _blank_means_default(cls, values: Any) -> Any:
+    def _as_people_type(cls, values: Any) -> Any:
         """A key with nothing after it keeps its default, unless None has a meaning of its own there.
 
         A whole number may be written like 1e4.
         """
         if not isinstance(values, dict):
             return values
-        never_none = {
-            name for name, field in cls.model_fields.items() if NoneType not in get_args(field.annotation)
-        }
-        whole = {name for name, field in cls.model_fields.items() if field.annotation is int}
-        return {
-            key: float(value) if key in whole and _EXPONENT.fullmatch(str(value)) else value
-            for key, value in values.items()
-            if value is not None or key not in never_none
-        }
+        values = dict(values)
+        for name in values.keys() & cls.model_fields.keys():
+            annotation = cls.model_fields[name].annotation
+            if values[name] is None and NoneType not in get_args(annotation):
+                del values[name]
+            elif annotation is int and _EXPONENT.fullmatch(str(values[name])):
+                values[name] = float(values[name])
+        return values
 
 
 AnySection = TypeVar("AnySection", bound=Section)

@@ -10,8 +10,9 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from closepack.cli import app
-from closepack.disks.files import read_radii, read_trajectory
 from closepack.disks.plots import fluid_pressure
+from closepack.disks.radii import read_radii
+from closepack.disks.trajectories import read_trajectory
 from closepack.errors import InputError
 
 

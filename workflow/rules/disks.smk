@@ -1,4 +1,4 @@
-# Sweeps of disk sampling and jamming, and the compression of molecules.
+"""Sweeps of disk sampling and jamming, and the compression of molecules."""
 
 disks = settings.disks
 JAMMED_PER_JOB = 2500  # particles in all, so that small packings do not each pay for starting a job

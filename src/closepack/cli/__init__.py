@@ -1,5 +1,6 @@
 """The `closepack` command. Each subcommand imports its stage only when it runs, so that help is quick."""
 
+import gc
 import sys
 
 import typer
@@ -22,12 +23,6 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-
-@app.callback()
-def _root() -> None:
-    pass
-
-
 app.command()(init)
 app.command()(run)
 app.command()(pack)
@@ -40,8 +35,11 @@ app.add_typer(disks, name="disks")
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing the libraries makes many objects, and no garbage
     try:
         app()
     except (InputError, OSError) as error:
         note(f"closepack: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # or the interpreter would search them all for cycles as it exits

@@ -34,7 +34,7 @@ def _radii(n: int | None, size_ratio: float | None, path: Path | None, default_r
         if n is None:
             raise InputError("give --n, or --radii with a file")
         return two_sizes(n, default_ratio if size_ratio is None else size_ratio)
-    from closepack.disks.files import read_radii
+    from closepack.disks.radii import read_radii
 
     if size_ratio is not None:
         raise InputError("give --size-ratio or --radii, not both")
@@ -44,7 +44,7 @@ def _radii(n: int | None, size_ratio: float | None, path: Path | None, default_r
     return radii
 
 
-def _prepare(out: Path | None) -> None:
+def _make_folder(out: Path | None) -> None:
     """Fail before a long run, not after it."""
     if out:
         out.mkdir(parents=True, exist_ok=True)
@@ -85,7 +85,7 @@ def sample(
     from closepack.disks.sample import sample as run_sampler
 
     sizes = _radii(n, size_ratio, radii, default_ratio=1.0)
-    _prepare(out)
+    _make_folder(out)
     run = run_sampler(sizes, phi, settings, seed, record=out is not None)
     show(run.summary(), as_json)
     if not run.settled:
@@ -113,7 +113,7 @@ def jam(
     from closepack.disks.settings import JAMMING_SIZE_RATIO
 
     sizes = _radii(n, size_ratio, radii, JAMMING_SIZE_RATIO)
-    _prepare(out)
+    _make_folder(out)
     packing = find_packing(sizes, dimensions, seed)
     show(packing.summary(), as_json)
     if not packing.converged:
@@ -150,7 +150,7 @@ def compress(
     settings = validated(Compression, model | _given(rate=rate, temperature=temperature, pressure=pressure))
     from closepack.disks.compress import compress as run_compression
 
-    _prepare(out)
+    _make_folder(out)
     stages = run_compression(settings, seed)
     show(stages[-1].summary(), as_json)
     if out:

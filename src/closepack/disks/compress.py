@@ -89,11 +89,8 @@ class RigidForces:
         totals = np.einsum("ij->i", pulls)
         # The arms do not stretch with the box, so their share leaves the virial.
         pressure = (virial + float(moments.real.sum())) / (2 * self._box**2)
-        return (
-            energy,
-            pressure,
-            np.column_stack([totals.real, totals.imag, moments.imag / self._radius]).ravel(),
-        )
+        by_pose = np.column_stack([totals.real, totals.imag, moments.imag / self._radius])
+        return energy, pressure, by_pose.ravel()
 
     def gradient(self, point: Floats) -> Floats:
         return self(point)[2]

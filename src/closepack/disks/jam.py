@@ -91,7 +91,7 @@ def jam(radii: Floats, dimensions: int = 2, seed: int | list[int] = 0) -> Jammed
         return np.append(gradient, (virial - pressure * n) / stretch)
 
     scattered = np.random.default_rng(seed).random(n * dimensions) * box
-    quenched, _ = minimise(lambda flat: forces(flat.reshape(n, -1))[2].ravel(), scattered, 1e-6, _MOST_STEPS)
+    quenched, _ = minimise(forces.gradient, scattered, 1e-6, _MOST_STEPS)
     point = np.append(quenched, 0.0)
     rounding = 4 * box * np.finfo(float).eps
     minima: list[Floats] = []

@@ -20,28 +20,35 @@ class PairForces:
     def __init__(self, radii: Floats, box: float, potential: Potential, sites_per_body: int = 1) -> None:
         self._radii, self._box, self._potential, self._sites_per_body = radii, box, potential, sites_per_body
         self._range = 2 * float(radii.max()) * potential.cutoff
-        self._listed_range = 0.0
+        self._listed_scale = -np.inf
         self._origins: Floats = np.empty(0)
         self._pairs: Ints = np.empty((0, 2), np.uint32)
         self._contacts: Floats = np.empty(0)
 
     def __call__(self, positions: Floats, scale: float = 1.0) -> tuple[float, float, Floats]:
         """Return the energy, the virial and ∂E/∂x, with all radii multiplied by `scale`."""
-        slack = self._listed_range - scale * self._range
+        slack = _SKIN - max(scale - self._listed_scale, 0.0) * self._range
         if slack <= 0 or 2 * largest_shift(positions, self._origins) > slack:
-            self._list_pairs(positions, scale * self._range + _SKIN)
+            self._list_pairs(positions, scale)
         gradient = np.zeros(positions.shape)
         energy, virial = pair_gradient(
             positions, self._box, self._pairs, self._contacts, scale, *self._potential, gradient
         )
         return energy, virial, gradient
 
-    def _list_pairs(self, positions: Floats, distance: float) -> None:
-        pairs = Configuration(positions, self._radii, self._box).pairs_within(distance).astype(np.uint32)
-        bodies = pairs // self._sites_per_body
-        self._pairs = pairs[bodies[:, 0] != bodies[:, 1]]
-        self._contacts = self._radii[self._pairs[:, 0]] + self._radii[self._pairs[:, 1]]
-        self._origins, self._listed_range = positions.copy(), distance
+    def gradient(self, flat_positions: Floats) -> Floats:
+        return self(flat_positions.reshape(len(self._radii), -1))[2].ravel()
+
+    def _list_pairs(self, positions: Floats, scale: float) -> None:
+        self._origins, self._listed_scale = positions.copy(), scale
+        sites = Configuration(positions, self._radii, self._box)
+        pairs = sites.pairs_within(scale * self._range + _SKIN).astype(np.uint32)
+        contacts = self._radii[pairs[:, 0]] + self._radii[pairs[:, 1]]
+        kept = pairs[:, 0] // self._sites_per_body != pairs[:, 1] // self._sites_per_body
+        if self._radii.min() < self._radii.max():  # small particles do not reach as far as the largest
+            gaps = np.linalg.norm(sites.bonds(pairs), axis=1) - scale * self._potential.cutoff * contacts
+            kept &= gaps <= _SKIN
+        self._pairs, self._contacts = pairs[kept], contacts[kept]
 
 
 def _dot(first: Floats, second: Floats) -> float:

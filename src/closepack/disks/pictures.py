@@ -54,7 +54,8 @@ def _circles(axes: Any, particles: Configuration, colours: Floats) -> None:
     places, indices = _images(particles, _frame(axes, particles), particles.radii.max())
     sizes = 2 * particles.radii[indices]
     placing = {"units": "xy", "offsets": places, "offset_transform": axes.transData}
-    axes.add_collection(EllipseCollection(sizes, sizes, 0, facecolors=colours[indices], **placing))
+    circles = EllipseCollection(sizes, sizes, 0, facecolors=colours[indices], **placing)
+    axes.add_collection(circles, autolim=False)
 
 
 def paint_disks(axes: Any, disks: Configuration) -> None:

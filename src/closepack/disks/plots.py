@@ -10,8 +10,9 @@ import pandas as pd
 from numpy.polynomial import Polynomial
 
 from closepack.arrays import Floats
-from closepack.disks.files import read_trajectory, write_rows
+from closepack.disks.files import write_rows
 from closepack.disks.pictures import draw_states, evenly_spaced, film, paint_disks
+from closepack.disks.trajectories import read_trajectory
 from closepack.formats.figures import GREY, INK, plain_log_ticks, plot
 
 # βP/ρ of the fluid, from Kolafa and Rottner's fit, and βPd² at coexistence, from Bernard and Krauth.

@@ -42,7 +42,7 @@ def compressed_fluid(radii: Floats, box: float, rng: np.random.Generator) -> Con
     forces = PairForces(1.001 * radii, box, Potential(HARMONIC, 1.0))
     flat: Floats = points.ravel()
     for tolerance in (1e-4, 1e-6, 1e-8):
-        flat, _ = minimise(lambda x: forces(x.reshape(-1, 2))[2].ravel(), flat, tolerance, 5000)
+        flat, _ = minimise(forces.gradient, flat, tolerance, 5000)
         fluid = Configuration(flat.reshape(-1, 2), radii, box)
         if _is_legal(fluid):
             break

@@ -12,6 +12,7 @@ from closepack.kernels.disks.grid import EMPTY, FLAT_HEIGHT, FLAT_WIDTH, PLANES,
 
 _SWELLING = 1 + 1e-6  # more than single precision can lose, so that no true overlap is ever accepted
 _MOST_SLOTS_PER_DISK = 16  # in a thinner gas linked cells are as fast, and smaller
+_STRETCH, _STRIDE = 56, 7  # a sweep passes over each stretch of a strip in strides
 
 NO_GRID = Grid(0, 0, 0, np.empty(0, np.int32), np.empty(0, np.uint64), np.empty(0, np.uint64), 0, 0)
 
@@ -25,7 +26,7 @@ def sweep_order(disks: Configuration) -> Ints:
     x, y = disks.wrapped_positions.T / disks.box
     by_strip = np.argsort(np.floor(y * math.sqrt(n)) + x, kind="stable")
     rank = np.arange(n)
-    return by_strip[np.argsort(rank // 56 * 7 + rank % 7, kind="stable")]
+    return by_strip[np.lexsort((rank % _STRIDE, rank // _STRETCH))]
 
 
 def linked_cells(disks: Configuration, cell_side: float) -> Cells:

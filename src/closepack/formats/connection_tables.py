@@ -17,14 +17,11 @@ def parse_sdf(text: str) -> list[Chem.Mol]:
         # The header is found from its last line, because editors and web forms add and drop blank lines.
         counts = next((at for at, line in enumerate(lines) if re.search(r"\d\s+[vV][23]000$", line)), 3)
         header = ["", "", "", *lines[:counts]][-3:]
-        block = "\n".join(
-            [*header, *(line.upper() for line in lines[counts : counts + 1]), *lines[counts + 1 :]]
-        )
-        mol = Chem.MolFromMolBlock(block + "\n", removeHs=False)
+        counts_line = [line.upper() for line in lines[counts : counts + 1]]
+        block = "\n".join([*header, *counts_line, *lines[counts + 1 :], ""])
+        mol = Chem.MolFromMolBlock(block, removeHs=False)
         if mol is None:
-            raise InputError(
-                explain(Chem.MolFromMolBlock(block + "\n", sanitize=False), "a valid MOL or SDF file")
-            )
+            raise InputError(explain(Chem.MolFromMolBlock(block, sanitize=False), "a valid MOL or SDF file"))
         if mol.GetNumAtoms() and not mol.GetConformer().Is3D():
             mol.SetBoolProp("drawing", "2D" in header[1])
         mols.append(mol)

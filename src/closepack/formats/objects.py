@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from ase import Atoms
@@ -10,6 +9,8 @@ from ase import Atoms
 from closepack.errors import InputError
 from closepack.formats.crystals import checked_entry, read_crystal
 from closepack.formats.sites import Entry
+from closepack.formats.text import user_path
+from closepack.model.connectivity import find_molecules
 from closepack.model.crystal import Crystal
 
 
@@ -51,7 +52,7 @@ def as_structure(atoms: Atoms) -> Any:
 def crystal_from(value: Any, need_hydrogens: bool) -> Crystal:
     """Take a file or an object, and check both alike."""
     if isinstance(value, str | os.PathLike):
-        return read_crystal(Path(value).expanduser(), need_hydrogens)
+        return read_crystal(user_path(value), need_hydrogens)
     atoms = as_atoms(value)
     if not atoms.pbc.all():
         raise InputError("a crystal must be periodic in all three directions: set its cell and pbc")
@@ -61,8 +62,6 @@ def crystal_from(value: Any, need_hydrogens: bool) -> Crystal:
 
 def xyz_text(value: Any, periodic: bool) -> str:
     """Write a crystal or a molecule as extended XYZ. A molecule that a periodic box cuts is made whole."""
-    from closepack.model.connectivity import find_molecules
-
     atoms, comment = as_atoms(value), ""
     positions = atoms.positions
     if periodic:

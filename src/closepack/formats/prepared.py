@@ -9,11 +9,11 @@ import numpy as np
 
 from closepack.errors import InputError
 from closepack.formats.atomic import write_text
+from closepack.formats.version import FORMAT_VERSION
 from closepack.model.molecule import Molecule
 from closepack.model.multipoles import Multipoles
 from closepack.model.torsions import Rotor
 
-FORMAT_VERSION = 1
 _KINDS = {"Molecule": Molecule, "Multipoles": Multipoles, "Rotor": Rotor}
 
 
@@ -40,9 +40,8 @@ def read_prepared(path: Path) -> Any:
 def _encode(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    return {"kind": type(value).__name__} | {
-        field.name: getattr(value, field.name) for field in fields(value)
-    }
+    attributes = {field.name: getattr(value, field.name) for field in fields(value)}
+    return {"kind": type(value).__name__} | attributes
 
 
 def _decode(record: dict[str, Any]) -> Any:

@@ -33,6 +33,11 @@ def read_tables(paths: Iterable[Path | str], columns: Sequence[str] | None = Non
     return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 
 
+def read_csv(path: Path, *text: str) -> pd.DataFrame:
+    """Read a run's table. Users' names in the `text` columns stay as they are, even `NA` or `007`."""
+    return pd.read_csv(path, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""])
+
+
 def write_csv(path: Path | str, table: pd.DataFrame) -> None:
     """Write with six decimals, and with a quote before text that a spreadsheet would run as a formula."""
     safe = table.round(6).replace(r"^([=+\-@\t\r])", r"'\1", regex=True)

@@ -9,7 +9,8 @@ from closepack.errors import InputError
 from closepack.model.crystal import hill_formula
 from closepack.model.molecule import Molecule
 
-HYDROGEN, CARBON, NITROGEN, OXYGEN = 1, 6, 7, 8
+HYDROGEN, CARBON, NITROGEN, OXYGEN, SULFUR = 1, 6, 7, 8, 16
+HALOGENS = (9, 17, 35, 53)
 
 
 def formula(molecule: Molecule) -> str:
@@ -58,19 +59,19 @@ def hydrogen_bond_sites(molecule: Molecule) -> tuple[Bools, Bools, Bools]:
     donor_hydrogen = (numbers == HYDROGEN) & (count_neighbours(molecule, polar) > 0)
     donor_heavy = polar & (count_neighbours(molecule, donor_hydrogen) > 0)
 
-    terminal_chalcogen = np.isin(numbers, (OXYGEN, 16)) & (neighbours == 1)
+    terminal_chalcogen = np.isin(numbers, (OXYGEN, SULFUR)) & (neighbours == 1)
     acyl = count_neighbours(molecule, terminal_chalcogen) > 0
     unsaturated = np.isin(numbers, (CARBON, NITROGEN)) & (neighbours < np.where(numbers == CARBON, 4, 3))
     conjugated = acyl | (count_neighbours(molecule, acyl) > 0) | (count_neighbours(molecule, unsaturated) > 1)
     free_nitrogen = (numbers == NITROGEN) & ((neighbours < 3) | ((neighbours == 3) & ~conjugated))
-    halide = np.isin(numbers, (9, 17, 35, 53)) & (neighbours == 0)
+    halide = np.isin(numbers, HALOGENS) & (neighbours == 0)
     return donor_hydrogen, donor_heavy, (numbers == OXYGEN) | terminal_chalcogen | free_nitrogen | halide
 
 
 def conjugated_amines(molecule: Molecule) -> Ints:
     """Rows of the nitrogen and its neighbours, for each NH₂ on an unsaturated atom."""
     neighbours, hydrogen = count_neighbours(molecule), molecule.numbers == HYDROGEN
-    unsaturated = (molecule.numbers == 6) & (neighbours < 4)
+    unsaturated = (molecule.numbers == CARBON) & (neighbours < 4)
     amino = (molecule.numbers == NITROGEN) & (neighbours == 3) & (count_neighbours(molecule, hydrogen) == 2)
     nitrogens = np.flatnonzero(amino & (count_neighbours(molecule, unsaturated) == 1))
     return np.column_stack([nitrogens, np.nonzero(adjacency(molecule)[nitrogens])[1].reshape(-1, 3)])

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from closepack.arrays import Bools, Floats
-from closepack.model.bodies import SphereUnions, principal_frame
+from closepack.model.bodies import SphereUnions
 from closepack.model.groups import SpaceGroup
 from closepack.model.hands import holds_both_hands
 from closepack.model.molecular_unit import MolecularUnit
 from closepack.model.molecule import Molecule
+from closepack.model.point_group import best_fit
 from closepack.model.radii import RadiiSettings
 from closepack.model.torsions import Rotor, TorsionSurface, turned
 
@@ -115,21 +116,14 @@ class Compound:
         return bodies if parents == choice else replace(bodies, centres=list(map(self._centres, choice)))
 
     def _centres(self, conformer: Conformer) -> Floats:
-        def in_own_frame() -> Floats:
-            positions = self.molecule(conformer).positions
-            centre, axes = principal_frame(positions)
-            return (positions - centre) @ axes.T
-
-        return self._once(("centres", conformer), in_own_frame)
+        return self.unit((conformer,)).centres[0]
 
     def reposed(self, pose: Floats, old: Choice, new: Choice) -> Floats:
         """Return the pose in which the new conformers lie closest to where the old ones were."""
         pose = pose.copy()
         for body, before, after in zip(pose[3:].reshape(-1, 4, 3), old, new, strict=True):
             if before != after:
-                left, _, right = np.linalg.svd(self._centres(after).T @ self._centres(before))
-                left[:, 2] *= np.sign(np.linalg.det(left @ right))
-                body[1:] = left @ right @ body[1:]
+                body[1:] = best_fit(self._centres(after), self._centres(before)) @ body[1:]
         return pose
 
     def z_prime(self, choice: Choice) -> int:

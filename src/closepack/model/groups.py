@@ -129,10 +129,7 @@ def space_group(name: str | int) -> SpaceGroup:
     if found is None:
         symbols = [group.short_name() for group in gemmi.spacegroup_table_itb()]
         nearest = difflib.get_close_matches(plain.replace(" ", "").capitalize(), symbols, n=1)
-        hint = (
-            f"did you mean {nearest[0]}?"
-            if nearest
-            else "give a number from 1 to 230, or a symbol such as P21/c"
-        )
+        advice = "give a number from 1 to 230, or a symbol such as P21/c"
+        hint = f"did you mean {nearest[0]}?" if nearest else advice
         raise InputError(f"{name!r} is not a space group; {hint}")
     return SpaceGroup(found.number, found.xhm())

@@ -55,7 +55,8 @@ class MolecularUnit:
     def _hydrogen_bond_allowance(self) -> Floats:
         sites = [hydrogen_bond_sites(molecule) for molecule in self.molecules]
         hydrogen, donor, acceptor = map(np.concatenate, zip(*sites, strict=True))
-        beside = np.concatenate([adjacency(m) @ own[2] for m, own in zip(self.molecules, sites, strict=True)])
+        pairs = zip(self.molecules, sites, strict=True)
+        beside = np.concatenate([adjacency(molecule) @ acceptors for molecule, (_, _, acceptors) in pairs])
         allowance = np.maximum.reduce(
             [
                 HYDROGEN_TO_ACCEPTOR * np.outer(hydrogen, acceptor),

@@ -55,7 +55,7 @@ def point_operations(numbers: Ints, positions: Floats, tolerance: float) -> list
         distances = np.linalg.norm((centred @ matrix.T)[:, None] - centred, axis=2)
         images = np.where(numbers[:, None] == numbers, distances, np.inf).argmin(axis=1)
         if not linear:
-            matrix = _best_fit(centred, images, hand)
+            matrix = best_fit(centred[images], centred, hand)
         if np.linalg.norm(centred @ matrix.T - centred[images], axis=1).max() <= tolerance:
             operations.append(Operation(matrix, images))
     return operations
@@ -80,7 +80,7 @@ def _frame(along: Floats, towards: Floats) -> Floats:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
-def _best_fit(centred: Floats, images: Ints, hand: int) -> Floats:
-    """The orthogonal matrix of determinant `hand` that best takes each atom to its image (Kabsch)."""
-    left, _, right = np.linalg.svd(centred[images].T @ centred)
+def best_fit(points: Floats, targets: Floats, hand: int = 1) -> Floats:
+    """The orthogonal M of determinant `hand` that brings points·M nearest to `targets` (Kabsch)."""
+    left, _, right = np.linalg.svd(points.T @ targets)
     return left @ np.diag([1, 1, hand * np.sign(np.linalg.det(left @ right))]) @ right

@@ -6,17 +6,15 @@ from typing import Any
 import gemmi
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import dendrogram, linkage
 
 from closepack.config import Config
 from closepack.formats.compounds import read_compound
-from closepack.formats.figures import COLOURS, plot
-from closepack.formats.tables import read_tables
-from closepack.landscape.candidates import descriptors
+from closepack.formats.tables import read_csv, read_tables
 from closepack.model.compound import Compound
 from closepack.model.crystal import hill_formula
 from closepack.report.answer import density_search, energy_search
-from closepack.report.embedding import TEXTS_PER_CHUNK, Columns, packed_cifs, read_csv, table_data
+from closepack.report.dendrogram import draw_dendrogram
+from closepack.report.embedding import TEXTS_PER_CHUNK, Columns, packed_cifs, table_data
 from closepack.report.labels import formula_label, group_label
 from closepack.report.scatter import Axis, Scatter
 from closepack.report.search import (
@@ -74,30 +72,16 @@ def explorer_data(
 ) -> dict[str, Any]:
     """Return what the browser needs for the plot, the table and the viewer, for as many rows as fit."""
     chunks = packed_cifs(cifs[:_MOST_ROWS])
-    plain = ["hand"] * (not compound.chiral)
-    plain += ["conformers"] * all(len(options) == 1 for options in compound.formula_unit)
-    shown = table.head(TEXTS_PER_CHUNK * len(chunks)).drop(columns=plain, errors="ignore")
+    constant = [] if compound.chiral else ["hand"]
+    if all(len(options) == 1 for options in compound.formula_unit):
+        constant.append("conformers")
+    shown = table.head(TEXTS_PER_CHUNK * len(chunks)).drop(columns=constant, errors="ignore")
     elements = (gemmi.Element(int(number)) for each in compound.conformers for number in each.numbers)
     return landscape_scatter(shown, matched).as_data(_COLUMNS) | {
         "cifs": chunks,
         "cifsPerChunk": TEXTS_PER_CHUNK,
         "covalentRadii": {element.name: round(element.covalent_r, 2) for element in elements},
     }
-
-
-def _draw_dendrogram(folder: Path, best: pd.DataFrame, compound: Compound) -> None:
-    labels = [f"{group_label(row.space_group)} #{row.rank}" for row in best.itertuples()]
-    with plot(folder / "figures/dendrogram", left=0.95, right=0.3) as axes:
-        order = [0]
-        if len(best) > 1:
-            tree = dendrogram(linkage(descriptors(best, compound), "single"), no_plot=True)
-            places = (np.array(tree["icoord"]) - 5) / 10  # SciPy puts the leaves at 5, 15, …
-            axes.plot(np.transpose(tree["dcoord"]), places.T, c=COLOURS[0], lw=1.1)
-            order = tree["leaves"]
-        axes.set_yticks(range(len(best)), [labels[leaf] for leaf in order], size=7.5)
-        axes.tick_params("y", length=0)
-        axes.locator_params("x", nbins=6)
-        axes.set(xlabel="distance between descriptors (Å)", xlim=(0, None), ylim=(-0.7, len(best) - 0.3))
 
 
 def _completeness(folder: Path) -> dict[str, Any]:
@@ -117,7 +101,7 @@ def crystal_part(folder: Path, config: Config, work: Work) -> dict[str, Any]:
         references = list(compared(folder, config.reference))
     matched = [row["id"] for row in references if row["finding"].fine]
     landscape_scatter(table, matched).save(folder, "landscape")
-    _draw_dendrogram(folder, full.head(_LEAVES), compound)
+    draw_dendrogram(folder, full.head(_LEAVES), compound)
     for draw in draw_progress, draw_generations, draw_distribution:
         draw(folder, searched)
 

@@ -7,7 +7,8 @@ import pandas as pd
 
 from closepack.dft.calculation import OWN_SET
 from closepack.formats.figures import GREY, plot
-from closepack.report.embedding import Columns, read_csv, table_data
+from closepack.formats.tables import read_csv
+from closepack.report.embedding import Columns, table_data
 from closepack.report.labels import group_label
 
 _METHODS = {"dft": "DFT", "calculator": "Calculator"}

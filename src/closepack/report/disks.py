@@ -1,5 +1,6 @@
 """The disk part of the report. Most of its pictures come from the sweeps themselves."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,7 @@ def _draw_displacements(folder: Path) -> None:
     table = pd.read_csv(folder / "disks" / "msd.csv")
     states = list(table[table["n"] == table["n"].max()].groupby("phi"))
     with plot(folder / "figures/displacement", left=0.95, right=1.15) as axes:
-        for phi, rows in states[:: 1 + max(len(states) - 1, 0) // len(COLOURS)]:
+        for phi, rows in states[:: math.ceil(len(states) / len(COLOURS))]:
             axes.loglog(rows.groupby("sweeps")["msd"].mean(), lw=1.3, label=f"φ = {phi:g}")
         for axis in axes.xaxis, axes.yaxis:
             plain_log_ticks(axis)

@@ -23,11 +23,6 @@ def data_uri(path: Path) -> str:
     return f"data:{_MEDIA[path.suffix]};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
-def read_csv(path: Path, *text: str) -> pd.DataFrame:
-    """Read a run's table. Users' names in the `text` columns stay as they are, even `NA` or `007`."""
-    return pd.read_csv(path, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""])
-
-
 def table_data(table: pd.DataFrame, columns: Columns, hidden: Sequence[str] = ()) -> dict[str, Any]:
     """Describe a sortable table. Columns that it lacks, or that are empty, are left out."""
     shown = {key: column for key, column in columns.items() if key in table and table[key].notna().any()}

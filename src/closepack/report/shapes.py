@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from closepack.formats.tables import read_csv
 from closepack.report.answer import densest_shapes
-from closepack.report.embedding import MOST_EMBEDDED_BYTES, Columns, data_uri, read_csv
+from closepack.report.embedding import MOST_EMBEDDED_BYTES, Columns, data_uri
 from closepack.report.labels import group_label
 from closepack.report.scatter import Axis, Scatter
 
@@ -32,7 +33,8 @@ def _label(symbol: str) -> str:
 def _pictures(folder: Path, table: pd.DataFrame) -> dict[str, str]:
     """Embed as many pictures as fit, each shape's densest first."""
     pictures, size = {}, 0
-    for row in table.iloc[table.groupby("shape").cumcount().argsort(kind="stable")].itertuples():
+    rank_within_shape = table.groupby("shape").cumcount()
+    for row in table.iloc[rank_within_shape.argsort(kind="stable")].itertuples():
         uri = data_uri((folder / row.id).with_suffix(".svg" if _is_plane(row.group) else ".png"))
         if (size := size + len(uri)) > MOST_EMBEDDED_BYTES:
             break
@@ -43,10 +45,8 @@ def _pictures(folder: Path, table: pd.DataFrame) -> dict[str, str]:
 def shape_part(folder: Path) -> dict[str, Any]:
     table = read_csv(folder / "shapes.csv", "shape").rename(columns={"file": "id"})
     table = table.assign(group=table["group"].map(_label), solid=~table["group"].map(_is_plane))
-    groups, shapes = (
-        list(table.sort_values(["solid", "group_number"])["group"].unique()),
-        table["shape"].unique(),
-    )
+    groups = list(table.sort_values(["solid", "group_number"])["group"].unique())
+    shapes = table["shape"].unique()
     # Shapes that tie in a group stand side by side.
     aside = {shape: 0.7 * ((index + 0.5) / len(shapes) - 0.5) for index, shape in enumerate(shapes)}
     slots = table["group"].map({group: slot for slot, group in enumerate(groups)}) + table["shape"].map(aside)

@@ -45,15 +45,11 @@ def stage_counts(
         quick = "relaxed onto another with the quick model, collapsed, or lay too high in energy"
         # The most promising packings are relaxed in two ways, which can give more minima than packings.
         second = "were added by relaxing the most promising packings a second way"
-        stages += [_stage("Screened", screened[~hops], second if (~hops).sum() > len(dense) else quick)]
-        stages += [_stage("With hops", screened, "were added by basin hopping")] * bool(hops.any())
-        stages += [
-            _stage(
-                "Fully relaxed",
-                relaxed,
-                f"were copies, lay over {config.energy.window_kj_mol:g} kJ/mol above the lowest, "
-                "or were past the budget",
-            ),
-            _stage("Converged", relaxed[relaxed["converged"]], "reached no minimum"),
-        ]
+        stages.append(_stage("Screened", screened[~hops], second if (~hops).sum() > len(dense) else quick))
+        if hops.any():
+            stages.append(_stage("With hops", screened, "were added by basin hopping"))
+        window = f"{config.energy.window_kj_mol:g} kJ/mol"
+        passed_over = f"were copies, lay over {window} above the lowest, or were past the budget"
+        stages.append(_stage("Fully relaxed", relaxed, passed_over))
+        stages.append(_stage("Converged", relaxed[relaxed["converged"]], "reached no minimum"))
     return [*stages, _stage("Distinct crystals", landscape, "were the same crystal in another group or cell")]

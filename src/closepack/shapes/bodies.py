@@ -59,8 +59,8 @@ def search_frame(shape: Shape, stretched: bool) -> Floats:
 def shape_bodies(shape: Shape, frame: Floats, copies: int) -> Bodies:
     padding = (0, 0), (0, 3 - shape.dimensions)
     if isinstance(shape, Cluster):
-        centres = [np.pad((shape.centres - shape.centre) @ frame, padding)] * copies
+        centres = [np.pad(shape.points @ frame, padding)] * copies
         radii = [shape.radii * np.linalg.norm(frame[0])] * copies
         return SphereUnions(centres, radii, np.add.outer(*[np.concatenate(radii)] * 2), float(copies))
-    body = Polytope((shape.vertices - shape.centre) @ frame)
+    body = Polytope(shape.points @ frame)
     return ConvexBodies(np.pad(body.vertices, padding), body.thickness, copies)

@@ -47,12 +47,9 @@ def checked_cluster(centres: Floats, radii: Floats) -> Cluster:
 
 def _depths(hull: ConvexHull, points: Floats) -> Floats:
     """Return how far inside the hull each point lies."""
-    return np.concatenate(
-        [
-            -(part @ hull.equations[:, :-1].T + hull.equations[:, -1]).max(axis=1)
-            for part in np.array_split(points, 1 + len(points) // 1000)
-        ]
-    )
+    normals, offsets = hull.equations[:, :-1], hull.equations[:, -1]
+    parts = np.array_split(points, 1 + len(points) // 1000)
+    return np.concatenate([-(part @ normals.T + offsets).max(axis=1) for part in parts])
 
 
 def checked_polytope(points: Floats, faces: Sequence[Sequence[int]] = ()) -> Polytope:
@@ -77,9 +74,9 @@ def checked_polytope(points: Floats, faces: Sequence[Sequence[int]] = ()) -> Pol
     polytope = Polytope(np.unique(given[hull.vertices], axis=0))
 
     # A face can cut through the hull even where all its corners lie on it.
-    probes = {"the vertex at": given} | (
-        {"the face at": points[triangles].mean(axis=1)} if len(triangles) else {}
-    )
+    probes = {"the vertex at": given}
+    if len(triangles):
+        probes["the face at"] = points[triangles].mean(axis=1)
     for what, places in probes.items():
         depths = _depths(hull, places - middle)
         if depths.max() > _ROUNDING * polytope.reach:

@@ -32,14 +32,19 @@ class Cluster:
         return self.centres.mean(axis=0)
 
     @property
+    def points(self) -> Floats:
+        """The parts' centres, measured from `centre`."""
+        return self.centres - self.centre
+
+    @property
     def spread(self) -> Floats:
         """A multiple of the second moments about `centre`."""
-        return (self.centres - self.centre).T @ (self.centres - self.centre)
+        return self.points.T @ self.points
 
     @property
     def reach(self) -> float:
         """The distance from `centre` to the farthest point."""
-        return float((np.linalg.norm(self.centres - self.centre, axis=1) + self.radii).max())
+        return float((np.linalg.norm(self.points, axis=1) + self.radii).max())
 
     @property
     def thickness(self) -> float:
@@ -74,16 +79,21 @@ class Polytope:
         return apex + np.average(middles, axis=0, weights=abs(np.linalg.det(cones)))
 
     @property
+    def points(self) -> Floats:
+        """The vertices, measured from `centre`."""
+        return self.vertices - self.centre
+
+    @property
     def spread(self) -> Floats:
         """A multiple of the second moments about `centre`."""
-        cones = self.vertices[self.hull.simplices] - self.centre
+        cones = self.points[self.hull.simplices]
         terms = np.concatenate([cones, cones.sum(axis=1, keepdims=True)], axis=1)
         return np.average(terms.mT @ terms, axis=0, weights=abs(np.linalg.det(cones)))
 
     @property
     def reach(self) -> float:
         """The distance from `centre` to the farthest point."""
-        return float(np.linalg.norm(self.vertices - self.centre, axis=1).max())
+        return float(np.linalg.norm(self.points, axis=1).max())
 
     @property
     def thickness(self) -> float:
@@ -113,10 +123,9 @@ def union_area(centres: Floats, radii: Floats) -> float:
     area = 0.0
     for index, (point, radius) in enumerate(zip(points, radii, strict=True)):
         offsets, others = np.delete(points, index) - point, np.delete(radii, index)
+        distances = abs(offsets)
         with np.errstate(divide="ignore"):
-            cosines = (abs(offsets) ** 2 + (radius - others) * (radius + others)) / (
-                2 * radius * abs(offsets)
-            )
+            cosines = (distances**2 + (radius - others) * (radius + others)) / (2 * radius * distances)
         towards, half_covered = np.angle(offsets), np.arccos(cosines.clip(-1, 1))
         crossings = np.concatenate([towards - half_covered, towards + half_covered]) % math.tau
         cuts = np.unique([0, *crossings, math.tau])

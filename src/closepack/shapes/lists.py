@@ -14,11 +14,17 @@ _INDEX = re.compile(r"i|n|nr|no|num|number|id|idx|index|label|name|vertex|point|
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A).*")  # but not a spreadsheet's error, such as #DIV/0!
 
 
+def _has_decimal_commas(line: str) -> bool:
+    """Whether spaces part numbers such as 0,5, with no point or word to say otherwise."""
+    tells_against = re.search(r",\s|\s,|\.|[a-df-z]", line)
+    return bool(re.search(r"\d,\d", line)) and not tells_against and len(line.split()) > 1
+
+
 def _fields(line: str) -> list[str]:
     line = _COMMENT.sub("", line).replace("−", "-").strip(" \t,;()[]{}")
     if re.search(r'[;\t]|"\s*,', line):  # something else parts the columns, so a comma is a decimal mark
         fields = re.split(r'[;\t]|(?<=")\s*,|,\s*(?=")', line)
-    elif re.search(r"\d,\d", line) and not re.search(r",\s|\s,|\.|[a-df-z]", line) and len(line.split()) > 1:
+    elif _has_decimal_commas(line):
         fields = line.split()
     else:
         fields = re.split("," if "," in line else r"\s+", line)
@@ -50,11 +56,8 @@ def parse_table(text: str) -> Listed:
     """Read columns x, y, z and r. With no header, two or three columns are the vertices of a polytope."""
     lines = text.splitlines()
     width = len(next(filter(None, map(_fields, reversed(lines))), []))
-    rows = [
-        (number, fields)
-        for number, line in enumerate(lines, start=1)
-        if (fields := _fields(line) or (line.lstrip().startswith("#") and _header_comment(line, width)))
-    ]
+    parted = (_fields(line) or _header_comment(line, width) for line in lines)
+    rows = [(number, fields) for number, fields in enumerate(parted, start=1) if fields]
     if not rows:
         return np.empty((0, 3)), None
     at = next((index for index, (_, fields) in enumerate(rows) if _header(fields)), None)
@@ -89,7 +92,7 @@ def _header_comment(line: str, width: int) -> list[str]:
     """Return the headings in a comment such as "# x y r", which is how NumPy writes them."""
     fields = _fields(line.lstrip("# \t"))
     fits = len(fields) == width or all(field.lower() in _HEADINGS for field in fields)
-    return fields if fits and _header(fields) else []
+    return fields if line.lstrip().startswith("#") and fits and _header(fields) else []
 
 
 def parse_json(text: str) -> Listed:

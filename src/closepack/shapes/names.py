@@ -1,5 +1,6 @@
 """What names a shape rather than a molecule. Every `closepack pack` reads this, so it imports little."""
 
+import difflib
 import re
 from pathlib import PurePath
 
@@ -60,8 +61,6 @@ def split_name(source: str) -> tuple[str, str]:
 
 def nearest_name(name: str) -> str | None:
     """Return the name that was probably meant."""
-    import difflib
-
     return next(iter(difflib.get_close_matches(name[:80], NAMES, 1, cutoff=0.75)), None)
 
 

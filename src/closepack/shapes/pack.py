@@ -71,10 +71,12 @@ class _ShapePacker(Packer):
 
 
 def default_starts(shape: Shape, group: SpaceGroup, z_prime: int) -> int:
-    if group.dimensions == 2:
-        starts = 3000 if z_prime > 1 else 600 if group.number > 2 else 160
+    if z_prime > 1:
+        starts = 3000 if group.dimensions == 2 else 4000
+    elif group.dimensions == 2:
+        starts = 600 if group.number > 2 else 160
     else:
-        starts = 4000 if z_prime > 1 else 2000 if group.number > 1 else 500
+        starts = 2000 if group.number > 1 else 500
     interlocks = isinstance(shape, Cluster) and len(shape.radii) > 1
     return 5 * starts if interlocks else starts
 

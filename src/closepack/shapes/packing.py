@@ -16,8 +16,8 @@ _BODIES_IN_A_SAMPLE = 60
 def shape_data(shape: Shape) -> dict[str, Any]:
     """Return plain lists, with the shape moved to have its centre at the origin."""
     if isinstance(shape, Cluster):
-        return {"centres": (shape.centres - shape.centre).tolist(), "radii": shape.radii.tolist()}
-    return {"vertices": (shape.vertices - shape.centre).tolist()}
+        return {"centres": shape.points.tolist(), "radii": shape.radii.tolist()}
+    return {"vertices": shape.points.tolist()}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,13 @@
 """A shape from its name, from a list typed after a name, or from a file."""
 
 import math
-import os
 import re
 from pathlib import Path
 
 import numpy as np
 
 from closepack.errors import InputError
+from closepack.formats.text import read_text, require_file, user_path
 from closepack.shapes.checks import MOST_VERTICES, checked_cluster, checked_polytope
 from closepack.shapes.geometry import Cluster, Shape
 from closepack.shapes.lists import Listed, parse_json, parse_table
@@ -33,7 +33,7 @@ def read_shape(source: str | Path) -> Shape:
     """Return the shape that a name or a file gives, or raise an error that says why it is not one."""
     try:
         if is_shape_file(str(source)):
-            return _from_file(Path(os.path.expanduser(source)))  # noqa: PTH111 (pathlib raises on an unknown user)
+            return _from_file(user_path(source))
         return _from_name(*split_name(str(source)))
     except InputError as error:
         raise InputError(f"{str(source)[:300]}: {error}") from None
@@ -45,16 +45,15 @@ def _from_list(listed: Listed) -> Shape:
 
 
 def _from_file(path: Path) -> Shape:
-    if not path.is_file():
-        raise InputError("there is no such file")
-    if path.stat().st_size > MOST_FILE_BYTES:
-        raise InputError(f"the file is larger than the limit of {MOST_FILE_BYTES // 10**6} MB")
     suffix = path.suffix.lower()
-    if suffix == ".stl" and (mesh := parse_binary_stl(path.read_bytes())):
-        return checked_polytope(*mesh)
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError("the file is not UTF-8 text" + ", nor a complete binary STL" * (suffix == ".stl"))
+    if suffix == ".stl":
+        require_file(path, MOST_FILE_BYTES)
+        content = path.read_bytes()
+        if mesh := parse_binary_stl(content):
+            return checked_polytope(*mesh)
+        if b"\0" in content:
+            raise InputError("the file is not UTF-8 text, nor a complete binary STL")
+    text = read_text(path, MOST_FILE_BYTES)
     if suffix in _MESH_PARSERS:
         return checked_polytope(*_MESH_PARSERS[suffix](text))
     return _from_list((parse_json if suffix == ".json" else parse_table)(text))

@@ -26,11 +26,11 @@ def check_format(path: Path, dimensions: int) -> None:
 def _surface(shape: Shape) -> tuple[Floats, list[list[int]]]:
     """Return points around the shape's centre, and faces. A sphere's mesh lies just inside it."""
     if not isinstance(shape, Cluster):
-        return shape.vertices - shape.centre, [face.tolist() for face in shape.faces]
+        return shape.points, [face.tolist() for face in shape.faces]
     count = _POINTS_ON_A_SPHERE
     z, spiral = np.linspace(-1, 1, 2 * count + 1)[1::2], np.pi * (3 - np.sqrt(5)) * np.arange(count)
     ball = Polytope(np.column_stack([*np.sqrt(1 - z * z) * [np.cos(spiral), np.sin(spiral)], z]))
-    points = (shape.centres - shape.centre)[:, None] + shape.radii[:, None, None] * ball.vertices
+    points = shape.points[:, None] + shape.radii[:, None, None] * ball.vertices
     return np.concatenate(points), [
         (face + part * count).tolist() for part in range(len(points)) for face in ball.faces
     ]

@@ -7,16 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from closepack.model.groups import SpaceGroup
 from closepack.model.plane_groups import group_for
 from closepack.search.plan import COMMON_GROUPS
-from closepack.shapes.geometry import Cluster
+from closepack.shapes.geometry import Cluster, Shape
 from closepack.shapes.names import SAVED_AS, is_shape_file
 from closepack.shapes.packing import shape_data
 from closepack.shapes.read import read_shape
 from closepack.shapes.settings import ShapeSettings
-
-# Groups to a job at the default effort: enough that its start-up hardly counts.
-_IN_THE_PLANE, _OF_A_SPHERE, _OF_A_SOLID = 40, 40, 4
 
 
 @dataclass(frozen=True)
@@ -64,6 +62,17 @@ def _labels(sources: Sequence[str]) -> list[str]:
     ]
 
 
+def _files(label: str, group: SpaceGroup, z_prime: int) -> list[str]:
+    stem = f"shapes/{label}/{group.number:03}-{group.symbol.replace('/', '_')}-z{z_prime}"
+    return [stem + suffix for suffix in SAVED_AS[group.dimensions]]
+
+
+def _groups_per_job(shape: Shape) -> int:
+    """At the default effort: enough that a job's start-up hardly counts."""
+    is_ball = isinstance(shape, Cluster) and len(shape.radii) == 1
+    return 40 if is_ball or shape.dimensions == 2 else 4
+
+
 def plan_batches(
     settings: ShapeSettings, space_groups: Sequence[str], z_primes: Sequence[int]
 ) -> list[Batch]:
@@ -74,17 +83,9 @@ def plan_batches(
         digest = _digest(json.dumps(shape_data(shape)))
         names = settings.plane_groups if shape.dimensions == 2 else space_groups or COMMON_GROUPS
         groups = [group_for(shape.dimensions, name) for name in names]
-        if shape.dimensions == 2:
-            size = _IN_THE_PLANE
-        else:
-            size = _OF_A_SPHERE if isinstance(shape, Cluster) and len(shape.radii) == 1 else _OF_A_SOLID
         for z_prime in z_primes:
-            files = [
-                (group.symbol, [f"shapes/{label}/{stem}{suffix}" for suffix in SAVED_AS[shape.dimensions]])
-                for group in groups
-                for stem in [f"{group.number:03}-{group.symbol.replace('/', '_')}-z{z_prime}"]
-            ]
-            step = max(1, int(size / settings.effort / z_prime**3))
+            files = [(group.symbol, _files(label, group, z_prime)) for group in groups]
+            step = max(1, int(_groups_per_job(shape) / settings.effort / z_prime**3))
             batches += [
                 Batch(source, digest, z_prime, dict(files[first : first + step]))
                 for first in range(0, len(files), step)

@@ -26,7 +26,7 @@ def penetration(shape: Shape, first: Floats, second: Floats) -> float:
 def deepest_overlap(packing: ShapePacking) -> float:
     """Return the deepest overlap between any two bodies, in the shape's units, or 0 if there is none."""
     shape = packing.shape
-    points = (shape.centres if isinstance(shape, Cluster) else shape.vertices) - shape.centre
+    points = shape.points
     fractional, orientations = packing.contents
     if abs(orientations @ orientations.mT - np.eye(shape.dimensions)).max() > 1e-10:
         raise ValueError(f"the cell does not have the symmetry of {packing.group}, or a pose is not rigid")

@@ -1,0 +1,135 @@
+"""From what a SMILES or a file holds to whole molecules: checked, with bonds, hydrogens and a geometry."""
+
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+from rdkit import Chem
+
+from closepack.arrays import Floats, Ints
+from closepack.errors import InputError
+from closepack.formats.coordinates import Frame
+from closepack.model.embedding import add_hydrogens, build
+from closepack.model.lewis import (
+    covalent_radii,
+    find_bonds,
+    from_rdkit,
+    lacks_hydrogens,
+    may_lack_all_hydrogens,
+    perceive,
+    to_rdkit,
+)
+from closepack.model.molecule import Molecule
+from closepack.model.stereo import Stereochemistry
+from closepack.progress import note
+
+MAX_ATOMS = 1000
+_MAX_COORDINATE = 1e5
+_CLOSEST_ATOMS = 0.5  # Å
+
+Record: TypeAlias = Chem.Mol | Frame
+
+
+def molecules_of(record: Record) -> list[Molecule]:
+    """One molecule per connected component."""
+    return _from_frame(record) if isinstance(record, Frame) else _from_table(record)
+
+
+def atomic_numbers(record: Record) -> Ints:
+    if isinstance(record, Frame):
+        return record.numbers
+    return np.array([atom.GetAtomicNum() for atom in Chem.AddHs(record).GetAtoms()], dtype=int)
+
+
+def _check_atoms(numbers: Ints) -> None:
+    if not len(numbers):
+        raise InputError("the molecule has no atoms")
+    if len(numbers) > MAX_ATOMS:
+        raise InputError(f"the molecule has {len(numbers)} atoms, and the limit is {MAX_ATOMS}")
+    if not numbers.all():
+        raise InputError(
+            f"atom {numbers.argmin() + 1} is not an element: write out R groups and abbreviations"
+        )
+
+
+def _check_positions(positions: Floats) -> None:
+    unusable = ~(np.abs(positions) < _MAX_COORDINATE).all(axis=1)
+    if unusable.any():
+        raise InputError(f"atom {unusable.argmax() + 1} has a coordinate that is NaN, infinite or huge")
+    close = np.argwhere(np.triu(np.linalg.norm(positions[:, None] - positions, axis=2) < _CLOSEST_ATOMS, k=1))
+    if len(close):
+        raise InputError(
+            f"atoms {close[0, 0] + 1} and {close[0, 1] + 1} are less than {_CLOSEST_ATOMS} Å apart: "
+            "remove repeated atoms, and give coordinates in Å"
+        )
+
+
+def _is_drawing(mol: Chem.Mol) -> bool:
+    """Whether the coordinates are flat and not those of a truly planar molecule."""
+    positions = mol.GetConformer().GetPositions()
+    if mol.GetPropsAsDict().get("drawing"):
+        return True
+    if not np.isfinite(positions).all() or np.ptp(positions, axis=0).min() > 1e-3 or not mol.GetNumBonds():
+        return False
+    bonds = np.array([(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in mol.GetBonds()])
+    usual = covalent_radii(atomic_numbers(mol))[bonds].sum(axis=1)
+    lengths = np.linalg.norm(np.subtract(*positions[bonds.T]), axis=1)
+    off_scale = (np.abs(lengths / usual - 1) > 0.25).any()
+    all_one_length = np.ptp(lengths) < 0.02 and np.ptp(usual) > 0.02
+    cannot_be_flat = any(atom.GetDegree() > 3 and atom.GetAtomicNum() < 18 for atom in mol.GetAtoms())
+    return bool(off_scale or all_one_length or cannot_be_flat)
+
+
+def _from_table(mol: Chem.Mol) -> list[Molecule]:
+    """The components of a molecule whose bonds are known, completed where they need it."""
+    _check_atoms(atomic_numbers(mol))
+    if any(atom.GetIsotope() for atom in mol.GetAtoms()):
+        note("Isotopes are ignored: densities in g/cm³ are for natural masses.")
+    parts = Chem.GetMolFrags(mol, asMols=True)
+    if not mol.GetNumConformers():
+        return [build(part) for part in parts]
+    if _is_drawing(mol) or (lacks_hydrogens(mol) and not mol.GetConformer().Is3D()):
+        note(f"The file is a flat drawing: built a 3D geometry for {Chem.MolToSmiles(Chem.RemoveHs(mol))}.")
+        return [build(part) for part in parts]
+    _check_positions(mol.GetConformer().GetPositions())
+    return [_completed(part) for part in parts]
+
+
+def _completed(mol: Chem.Mol) -> Molecule:
+    if not lacks_hydrogens(mol):
+        return from_rdkit(mol, mol.GetConformer().GetPositions(), "given")
+    molecule = add_hydrogens(mol)
+    added = len(molecule.numbers) - mol.GetNumAtoms()
+    note(f"The file lacks hydrogens: added {added}, which makes {Chem.MolToSmiles(Chem.RemoveHs(mol))}.")
+    return molecule
+
+
+def _from_frame(frame: Frame) -> list[Molecule]:
+    """The components of bare coordinates, with bonds, charges and any missing hydrogens worked out."""
+    _check_atoms(frame.numbers)
+    _check_positions(frame.positions)
+    whole = to_rdkit(Molecule(frame.numbers, frame.positions, find_bonds(frame.numbers, frame.positions)))
+    if any(atom.GetAtomicNum() in (1, 6, 7) and not atom.GetDegree() for atom in whole.GetAtoms()):
+        raise InputError(
+            "an H, C or N atom is bonded to nothing: give a whole molecule, with coordinates in Å"
+        )
+    if _is_drawing(whole):
+        raise InputError("this is a flat drawing without bonds: give it as a SMILES or a MOL file")
+    parts = Chem.GetMolFrags(whole)
+    molecules = []
+    for atoms in map(list, parts):
+        numbers, positions = frame.numbers[atoms], frame.positions[atoms]
+        bare = Molecule(numbers, positions, find_bonds(numbers, positions))
+        charge = frame.charge if len(parts) == 1 else None
+        mol = perceive(bare, charge, stripped=may_lack_all_hydrogens(frame.numbers))
+        if mol is None:
+            chiral = Stereochemistry.of(to_rdkit(bare)).is_chiral(positions)
+            molecules.append(replace(bare, charge=charge or 0, chiral=chiral))
+        else:
+            molecules.append(_completed(mol))
+    total = sum(molecule.charge for molecule in molecules)
+    if frame.charge is None and total:
+        note(f"The file states no charge, and its bonds imply {total:+d}. If not, check its hydrogens.")
+    elif frame.charge is not None and total != frame.charge:
+        raise InputError(f"the file states a charge of {frame.charge}, but its bonds imply {total}")
+    return molecules
