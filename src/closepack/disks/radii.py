@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from closepack.arrays import Floats
-from closepack.errors import InputError
+from closepack.errors import InputError, blamed_on
 from closepack.formats.text import read_text
 
 _MOST_BYTES = 120_000_000
@@ -15,10 +15,8 @@ _HEADING = re.compile(r"r\b|radi|diam", re.IGNORECASE)
 
 def read_radii(path: Path) -> Floats:
     """Read one number per line. Blank lines, comments and a heading such as `radius` are skipped."""
-    try:
+    with blamed_on(path):
         return _parse(read_text(path, _MOST_BYTES))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _parse(text: str) -> Floats:

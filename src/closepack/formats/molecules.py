@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from rdkit import Chem, rdBase
 
-from closepack.errors import InputError
+from closepack.errors import InputError, blamed_on
 from closepack.formats.connection_tables import explain, parse_mol2, parse_pdb, parse_sdf
 from closepack.formats.coordinates import Frame, parse_gaussian, parse_xyz
 from closepack.formats.records import MAX_ATOMS, Record, atomic_numbers, molecules_of
@@ -39,13 +39,11 @@ def _read(source: str | Path, every_frame: bool) -> list[list[Molecule]]:
     with rdBase.BlockLogs():
         if not os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a SMILES too long for a file name)
             return [molecules_of(_parse_smiles(str(source)))]
-        try:
+        with blamed_on(path):
             records = _parse_file(path)
             if len(records) > 1 and not every_frame:
                 note(f"{path.name} holds {len(records)} geometries: using the first.")
             return list(map(molecules_of, records if every_frame else records[:1]))
-        except InputError as error:
-            raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
 
 
 def _parse_smiles(text: str) -> Chem.Mol:

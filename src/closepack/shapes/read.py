@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from closepack.errors import InputError
+from closepack.errors import InputError, blamed_on
 from closepack.formats.text import read_text, require_file, user_path
 from closepack.shapes.checks import MOST_VERTICES, checked_cluster, checked_polytope
 from closepack.shapes.geometry import Cluster, Shape
@@ -31,12 +31,10 @@ _MESH_PARSERS = {".off": parse_off, ".obj": parse_obj, ".stl": parse_text_stl}
 
 def read_shape(source: str | Path) -> Shape:
     """Return the shape that a name or a file gives, or raise an error that says why it is not one."""
-    try:
+    with blamed_on(str(source)[:300]):
         if is_shape_file(str(source)):
             return _from_file(user_path(source))
         return _from_name(*split_name(str(source)))
-    except InputError as error:
-        raise InputError(f"{str(source)[:300]}: {error}") from None
 
 
 def _from_list(listed: Listed) -> Shape:
