@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from rdkit import Chem
 from scipy.spatial.transform import Rotation
 
 from closepack.errors import InputError
 from closepack.formats.molecules import read_molecules
+from closepack.model.lewis import from_rdkit
 from closepack.prepare.electrostatics import multipoles
 from closepack.prepare.fitting import surface_points
 from closepack.prepare.optimise import optimise
@@ -80,6 +82,13 @@ def test_a_continuum_enlarges_the_dipole_as_in_pyscf():
 def test_force_field_charges():
     moments = multipoles(read_molecules("O")[0], PrepareSettings(electrostatics="mmff"))
     assert moments.charges == pytest.approx([-0.86, 0.43, 0.43])
+
+
+def test_a_large_molecule_gets_force_field_charges_and_says_so(capsys):
+    mol = Chem.AddHs(Chem.MolFromSmiles("C" * 51))
+    chain = from_rdkit(mol, np.random.default_rng(0).normal(size=(mol.GetNumAtoms(), 3)), "given")
+    assert multipoles(chain, DEFAULTS).energy_kj_mol is None and "MMFF94" in capsys.readouterr().err
+    assert PrepareSettings(electrostatics="multipoles").electrostatics_for(chain) == "multipoles"
 
 
 def test_own_charges_are_found_by_element_and_must_sum_to_the_charge(tmp_path):

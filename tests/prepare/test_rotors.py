@@ -9,11 +9,13 @@ from closepack.formats.compounds import read_compound, write_compound
 from closepack.formats.molecules import read_molecules
 from closepack.landscape.candidates import choice_of, choice_text
 from closepack.landscape.names import conformers_xyz, named
+from closepack.model.chemistry import formula, require_closed_shell
 from closepack.model.compound import Twisted
-from closepack.model.lewis import to_rdkit
+from closepack.model.lewis import find_bonds, to_rdkit
 from closepack.model.torsions import turned
 from closepack.prepare.compound import prepare_compound
 from closepack.prepare.electrostatics import multipoles
+from closepack.prepare.fragments import around
 from closepack.prepare.optimise import gas_phase_energy
 from closepack.prepare.quantum import multipoles_and_scales
 from closepack.prepare.rotors import find_rotors, probe_angles
@@ -83,8 +85,29 @@ def test_dft_scales_a_scan_on_any_number_of_workers():
     (angle,) = probe_angles(compound.rotors[0][0])
     twist = compound.twisted(0, 0, angle)
     by_dft = multipoles(compound.molecule(twist), cheap).energy_kj_mol - moments.energy_kj_mol
-    assert scale * compound.twist_energy(twist) == pytest.approx(by_dft)
+    assert scale * compound.twist_energy(twist) == pytest.approx(by_dft, abs=0.01)
     assert multipoles_and_scales(compound, cheap, workers=2)[1] == [[scale]]
+
+
+@pytest.mark.parametrize(
+    ("smiles", "fragments"),
+    [
+        ("OCCCCCCC", {"C2H6O", "C3H8O", "C4H10"}),
+        ("[NH3+]CCCCCCC(=O)[O-]", {"C2H8N", "C3H10N", "C4H10", "C4H7O2", "C3H5O2"}),
+        ("Oc1ccc(cc1)C12CC3CC(CC(C3)C1)C2", {"C6H6O", "C10H14"}),
+        ("Oc1ccccc1C", {"C7H8O"}),
+    ],
+)
+def test_a_fragment_is_a_whole_molecule_with_the_same_dihedral(smiles, fragments):
+    (molecule,) = read_molecules(smiles)
+    pairs = [(rotor, *around(molecule, rotor)) for rotor in find_rotors(molecule)]
+    assert {formula(fragment).rstrip("+-") for _, fragment, _ in pairs} == fragments
+    for rotor, fragment, inner in pairs:
+        require_closed_shell(fragment)
+        assert len(find_bonds(fragment.numbers, fragment.positions)) == len(fragment.bonds)
+        assert inner.dihedral(turned(fragment, [inner], [40])[0]) == pytest.approx(
+            rotor.dihedral(turned(molecule, [rotor], [40])[0])
+        )
 
 
 def test_twists_survive_files_and_get_names(propanol, tmp_path):

@@ -23,6 +23,7 @@ rule prepare:
     benchmark:
         "logs/benchmarks/prepare.tsv"
     priority: 10
+    threads: 4 if settings.ranking == "energy" else 1
     resources:
         **needs(2000, 60),
     params:

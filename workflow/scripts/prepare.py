@@ -8,6 +8,6 @@ with job(snakemake) as settings:
     prepare = settings.prepare
     if settings.ranking == "density":
         prepare = prepare.model_copy(update={"geometry": "none"})
-    compound = prepare_compound(settings.molecule, prepare)
+    compound = prepare_compound(settings.molecule, prepare, snakemake.threads)
     write_compound(snakemake.output[0], compound)
     write_text(snakemake.output[1], conformers_xyz(compound))

@@ -39,3 +39,7 @@ class Molecule:
     bond_orders: Ints | None = None
     formal_charges: Ints | None = None
     origin: Literal["given", "completed", "built"] = "given"
+
+    @property
+    def heavy_atoms(self) -> int:
+        return int((self.numbers > 1).sum())

@@ -1,6 +1,7 @@
 """From the user's SMILES or files to the compound that is searched."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from closepack.model.compound import Compound
 from closepack.model.molecule import Molecule
 from closepack.model.torsions import Rotor
 from closepack.prepare.geometries import prepare_geometries
+from closepack.prepare.parallel import run_all
 from closepack.prepare.rotors import find_rotors, scanned
 from closepack.prepare.settings import PrepareSettings
 from closepack.progress import note
@@ -24,19 +26,20 @@ def _rotors(molecule: Molecule, settings: PrepareSettings) -> list[Rotor]:
     return scanned(molecule, find_rotors(molecule)) if may_turn else find_rotors(molecule)
 
 
-def prepare_compound(sources: Sequence[str], settings: PrepareSettings) -> Compound:
+def prepare_compound(sources: Sequence[str], settings: PrepareSettings, workers: int = 1) -> Compound:
     """A component that comes twice, like the water of a dihydrate, shares its conformers."""
     conformers: list[Molecule] = []
     energies: list[float] = []
     formula_unit: list[list[int]] = []
-    for geometries in (part for source in sources for part in prepare_geometries(source, settings)):
+    for geometries in (part for source in sources for part in prepare_geometries(source, settings, workers)):
         known = next((own for own in formula_unit if _same(conformers[own[0]], geometries[0].molecule)), None)
         formula_unit.append(known or list(range(len(conformers), len(conformers) + len(geometries))))
         if not known:
             conformers += [geometry.molecule for geometry in geometries]
             energies += [geometry.relative_energy_kj_mol for geometry in geometries]
     require_neutral([conformers[options[0]] for options in formula_unit])
-    compound = Compound(conformers, energies, formula_unit, [_rotors(one, settings) for one in conformers])
+    rotors = run_all([partial(_rotors, one, settings) for one in conformers], workers)
+    compound = Compound(conformers, energies, formula_unit, rotors)
     for lowest, *others in dict.fromkeys(map(tuple, formula_unit)):
         free = len(compound.free_rotors(lowest))
         note(

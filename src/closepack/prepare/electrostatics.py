@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from rdkit.Chem import rdForceFieldHelpers
@@ -17,9 +19,11 @@ from closepack.model.molecule import Molecule
 from closepack.model.multipoles import Multipoles
 from closepack.prepare.settings import PrepareSettings
 from closepack.prepare.units import KJ_MOL_PER_HARTREE
+from closepack.progress import note
 
 MAX_DFT_ATOMS = 200
 _CHARGE_ROUNDING = 0.02
+_note_once = cache(note)  # and not for every conformer
 
 
 def multipoles(molecule: Molecule, settings: PrepareSettings) -> Multipoles:
@@ -28,7 +32,12 @@ def multipoles(molecule: Molecule, settings: PrepareSettings) -> Multipoles:
         return Multipoles.from_charges(np.array([float(molecule.charge)]))
     if settings.charges_file is not None:
         return Multipoles.from_charges(_read_charges(settings.charges_file, molecule))
-    if settings.electrostatics == "mmff":
+    if settings.electrostatics_for(molecule) == "mmff":
+        if settings.electrostatics == "auto":
+            _note_once(
+                f"{formula(molecule)} gets MMFF94 charges, since DFT could take hours. "
+                "For that, set prepare.electrostatics: multipoles."
+            )
         return Multipoles.from_charges(_mmff_charges(molecule))
     require_closed_shell(molecule)
     if len(molecule.numbers) > MAX_DFT_ATOMS:
@@ -42,9 +51,20 @@ def multipoles(molecule: Molecule, settings: PrepareSettings) -> Multipoles:
     with threadpool_limits(1):
         method = converge(molecule, settings)
         fitted = fit_multipoles(molecule.numbers, distribute(method))
-    # The lattice energy holds the molecule's interaction with its surroundings, so the continuum's must go.
-    own = method.e_tot - method.scf_summary.get("e_solvent", 0.0)
-    return replace(fitted, energy_kj_mol=float(own) * KJ_MOL_PER_HARTREE)
+    return replace(fitted, energy_kj_mol=_own_energy(method))
+
+
+def dft_energy(molecule: Molecule, settings: PrepareSettings) -> float:
+    """The energy that `multipoles` would give, in kJ/mol."""
+    from closepack.prepare.scf import converge
+
+    with threadpool_limits(1):
+        return _own_energy(converge(molecule, settings))
+
+
+def _own_energy(method: Any) -> float:
+    """The lattice energy stands for the molecule's surroundings, so the continuum's term must go."""
+    return float(method.e_tot - method.scf_summary.get("e_solvent", 0.0)) * KJ_MOL_PER_HARTREE
 
 
 def _mmff_charges(molecule: Molecule) -> Floats:

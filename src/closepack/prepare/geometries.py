@@ -1,6 +1,7 @@
 """The rigid geometries of a molecule that are worth searching."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from closepack.model.molecule import Molecule
 from closepack.model.stereo import Stereochemistry
 from closepack.model.torsions import turned
 from closepack.prepare.optimise import BondsChangedError, energy_kj_mol, optimise
+from closepack.prepare.parallel import run_all
 from closepack.prepare.rotors import find_rotors, is_alkylammonium
 from closepack.prepare.settings import MOST_CONFORMERS, PrepareSettings
 
@@ -33,7 +35,9 @@ class Geometry:
     relative_energy_kj_mol: float
 
 
-def prepare_geometries(source: str | Path, settings: PrepareSettings) -> list[list[Geometry]]:
+def prepare_geometries(
+    source: str | Path, settings: PrepareSettings, workers: int = 1
+) -> list[list[Geometry]]:
     """For each component of a SMILES or a file, the geometries to search, lowest first."""
     frames = read_frames(source)
     if len({len(frame) for frame in frames}) > 1:
@@ -42,10 +46,10 @@ def prepare_geometries(source: str | Path, settings: PrepareSettings) -> list[li
         )
     if len(frames) > MOST_CONFORMERS:
         raise InputError(f"{source} has {len(frames)} frames, and the limit is {MOST_CONFORMERS}: keep fewer")
-    return [choose_geometries(list(starts), settings) for starts in zip(*frames, strict=True)]
+    return [choose_geometries(list(starts), settings, workers) for starts in zip(*frames, strict=True)]
 
 
-def choose_geometries(starts: list[Molecule], settings: PrepareSettings) -> list[Geometry]:
+def choose_geometries(starts: list[Molecule], settings: PrepareSettings, workers: int = 1) -> list[Geometry]:
     """The geometries of one molecule, from the frames of a file or from a single built conformer."""
     first = starts[0]
     if len(first.numbers) == 1:
@@ -68,8 +72,8 @@ def choose_geometries(starts: list[Molecule], settings: PrepareSettings) -> list
             return _ranked(starts, settings, window)[:most]
     if settings.geometry == "dft":  # spend DFT only on what xTB keeps
         quick = settings.model_copy(update={"geometry": "xtb"})
-        starts = [one.molecule for one in _ranked(_minima(starts, quick), quick, window)[:most]]
-    minima = _ranked(_minima(starts, settings), settings, window)[:most]
+        starts = [one.molecule for one in _ranked(_minima(starts, quick, workers), quick, window)[:most]]
+    minima = _ranked(_minima(starts, settings, workers), settings, window)[:most]
     variants = [variant for minimum in minima for variant in _with_planar_amines(minimum.molecule, settings)]
     return _ranked(variants, settings, window + _BARELY_PYRAMIDAL_KJ_MOL)[:most]
 
@@ -87,15 +91,18 @@ def _force_field_conformers(molecule: Molecule, window: float) -> list[Molecule]
     )
 
 
-def _minima(starts: list[Molecule], settings: PrepareSettings) -> list[Molecule]:
+def _minimum(start: Molecule, settings: PrepareSettings) -> Molecule | BondsChangedError:
+    try:
+        return _with_staggered_ammonium(optimise(start, settings), settings)
+    except BondsChangedError as error:
+        return error
+
+
+def _minima(starts: list[Molecule], settings: PrepareSettings, workers: int) -> list[Molecule]:
     """The distinct optimised geometries. A conformer whose bonds change is dropped, unless all do."""
-    minima = []
-    for start in starts:
-        try:
-            minima.append(_with_staggered_ammonium(optimise(start, settings), settings))
-        except BondsChangedError:
-            if start is starts[-1] and not minima:
-                raise
+    ends = run_all([partial(_minimum, start, settings) for start in starts], workers)
+    if not (minima := [end for end in ends if isinstance(end, Molecule)]):
+        raise BondsChangedError(str(ends[-1]))
     return _distinct(minima)
 
 

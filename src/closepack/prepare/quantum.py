@@ -1,26 +1,30 @@
 """All the DFT of a compound: each conformer's multipoles and energy, and a check of each rotor's scan."""
 
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-from closepack.model.compound import Compound, Conformer
+from closepack.model.compound import Compound
+from closepack.model.molecule import Molecule
 from closepack.model.multipoles import Multipoles
-from closepack.prepare.electrostatics import multipoles
-from closepack.prepare.settings import PrepareSettings
+from closepack.model.torsions import Rotor, turned
+from closepack.prepare.electrostatics import dft_energy, multipoles
+from closepack.prepare.fragments import around
+from closepack.prepare.optimise import gas_phase_energy
+from closepack.prepare.parallel import run_all
+from closepack.prepare.rotors import probe_angles, scale_to_dft
+from closepack.prepare.settings import PrepareSettings, is_large
 
 
-def _probes(compound: Compound) -> dict[tuple[int, int], list[Conformer]]:
-    """The twists to check, for each rotor of the lowest conformer of each component."""
-    if not compound.flexible:
-        return {}
-    from closepack.prepare.rotors import probe_angles
-
-    return {
-        (lowest, index): [compound.twisted(lowest, index, angle) for angle in probe_angles(rotor)]
-        for lowest, *_ in compound.formula_unit
-        for index, rotor in enumerate(compound.rotors_of(lowest))
-    }
+def _scale(molecule: Molecule, at_rest: float, rotor: Rotor, settings: PrepareSettings) -> float:
+    """Return the factor on a rotor's scan, from DFT's excess over xTB in the fragment around it."""
+    if not (angles := probe_angles(rotor)):
+        return 1.0
+    fragment, inner = around(molecule, rotor)
+    xtb = gas_phase_energy(fragment)
+    at_rest = (at_rest if fragment is molecule else dft_energy(fragment, settings)) - xtb(fragment.positions)
+    twists = [turned(fragment, [inner], [angle])[0] for angle in angles]
+    return scale_to_dft(
+        rotor, sum(dft_energy(one, settings) - xtb(one.positions) - at_rest for one in twists)
+    )
 
 
 def multipoles_and_scales(
@@ -28,25 +32,22 @@ def multipoles_and_scales(
 ) -> tuple[list[Multipoles], list[list[float]]]:
     """Return each conformer's multipoles, and the factor on the scan of each of its rotors.
 
-    Each calculation runs on one thread, so the results do not depend on `workers`.
+    The lowest conformer of each component sets those factors for all.
     """
-    prepared = range(len(compound.conformers))
-    probes = _probes(compound) if settings.electrostatics == "multipoles" else {}
-    wanted: list[Conformer] = [*prepared, *(twist for twists in probes.values() for twist in twists)]
-    calculate, molecules = partial(multipoles, settings=settings), list(map(compound.molecule, wanted))
-    if workers > 1:
-        # A workflow script has no main guard, so a spawned worker would run it again.
-        with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
-            results = list(pool.map(calculate, molecules))
-    else:
-        results = list(map(calculate, molecules))
-
-    energies = {one: result.energy_kj_mol or 0.0 for one, result in zip(wanted, results, strict=True)}
-    scales = [[1.0] * len(compound.rotors_of(index)) for index in prepared]
-    for (lowest, index), twists in probes.items():
-        from closepack.prepare.rotors import scale_to_dft
-
-        costs = [energies[twist] - energies[lowest] for twist in twists]
-        for conformer in next(options for options in compound.formula_unit if options[0] == lowest):
-            scales[conformer][index] = scale_to_dft(compound.rotors[lowest][index], costs)
-    return results[: len(prepared)], scales
+    moments = run_all([partial(multipoles, one, settings) for one in compound.conformers], workers)
+    checks = {
+        (lowest, index): partial(_scale, compound.conformers[lowest], at_rest, rotor, settings)
+        for lowest, *_ in compound.formula_unit
+        if (at_rest := moments[lowest].energy_kj_mol) is not None
+        and not is_large(compound.conformers[lowest])
+        for index, rotor in enumerate(compound.rotors_of(lowest))
+    }
+    factors = dict(zip(checks, run_all(list(checks.values()), workers), strict=True))
+    lowest_of = {conformer: options[0] for options in compound.formula_unit for conformer in options}
+    return moments, [
+        [
+            factors.get((lowest_of[conformer], index), 1.0)
+            for index in range(len(compound.rotors_of(conformer)))
+        ]
+        for conformer in range(len(moments))
+    ]

@@ -21,6 +21,7 @@ from closepack.model.lewis import to_rdkit
 from closepack.model.molecule import Molecule
 from closepack.model.torsions import GRID_DEGREES, WALL_KJ_MOL, Rotor, turned
 from closepack.prepare.optimise import gas_phase_energy
+from closepack.prepare.settings import is_large
 
 _SCAN_DEGREES = 15
 _CLASH_KJ_MOL = 200.0  # by the force field: xTB is spared such geometries, and may fail on them
@@ -80,12 +81,13 @@ def scanned(molecule: Molecule, rotors: Sequence[Rotor]) -> list[Rotor]:
     """Turn each soft rotor through a full circle, in the gas phase: the lattice is its only surroundings."""
     if all(_held(molecule, rotor) for rotor in rotors):
         return list(rotors)
-    rough, xtb = force_field_energy(molecule), gas_phase_energy(molecule)
-    rough_rest, rest = rough(molecule.positions), xtb(molecule.positions)
+    rough = force_field_energy(molecule)
+    fine = rough if is_large(molecule) else gas_phase_energy(molecule)
+    rough_rest, rest = rough(molecule.positions), fine(molecule.positions)
 
     def cost(rotor: Rotor, degrees: int) -> float:
         positions = turned(molecule, [rotor], [degrees])[0].positions
-        return _CLASH_KJ_MOL if rough(positions) - rough_rest > _CLASH_KJ_MOL else xtb(positions) - rest
+        return _CLASH_KJ_MOL if rough(positions) - rough_rest > _CLASH_KJ_MOL else fine(positions) - rest
 
     def scan(rotor: Rotor) -> Floats:
         costs = np.array(
@@ -114,9 +116,7 @@ def probe_angles(rotor: Rotor) -> list[int]:
     return [angle] if abs(rotor.cost(angle) - rotor.cost(-angle)) < _SAME_KJ_MOL else [angle, -angle]
 
 
-def scale_to_dft(rotor: Rotor, dft_costs: Sequence[float]) -> float:
-    """The factor on a scan that gives it DFT's mean rise at the `probe_angles`."""
-    if not dft_costs:
-        return 1.0
-    ratio = sum(dft_costs) / sum(map(rotor.cost, probe_angles(rotor)))
+def scale_to_dft(rotor: Rotor, excess_kj_mol: float) -> float:
+    """The factor that makes a scan rise by this much more, summed over the `probe_angles`."""
+    ratio = 1 + excess_kj_mol / sum(map(rotor.cost, probe_angles(rotor)))
     return float(np.clip(ratio, 1 / _MOST_SCALE, _MOST_SCALE))

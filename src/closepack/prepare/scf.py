@@ -9,6 +9,9 @@ from pyscf import df, dft, gto, lib
 from pyscf.data.elements import ELEMENTS
 from pyscf.lib.exceptions import BasisNotFoundError
 from pyscf.solvent.pcm import PCM
+from scipy.linalg import cholesky, lu_factor, lu_solve
+from scipy.linalg.blas import dtrmm
+from scipy.linalg.lapack import dtrtri
 
 from closepack.arrays import Floats, Ints
 from closepack.errors import InputError
@@ -20,7 +23,8 @@ _AUXILIARY_BASIS = "def2-universal-jfit"
 _NEGLIGIBLE_INTEGRAL = 1e-8
 _NEGLIGIBLE_VALUE = 1e-6
 _LEAST_OVERLAP = 2e-5
-_MAX_PAIRS_TIMES_AUXILIARIES = 1.2e9  # beyond this the integrals may not fit in memory
+_MAX_PAIRS_TIMES_AUXILIARIES = 2e9  # beyond this the integrals may not fit in memory
+_AUXILIARIES_AT_ONCE = 512
 _GRID = {"H": (24, 110), "light": (35, 194), "heavy": (50, 194)}  # radial and angular points
 
 
@@ -88,8 +92,8 @@ def converge(molecule: Molecule, settings: PrepareSettings) -> Any:
 
 
 def _whitening(auxiliary: gto.Mole) -> Floats:
-    """Columns that combine the auxiliary functions into ones orthonormal in the Coulomb metric."""
-    return np.linalg.inv(np.linalg.cholesky(auxiliary.intor("int2c2e"))).T
+    """An upper triangle, whose columns combine the auxiliary functions into Coulomb-orthonormal ones."""
+    return dtrtri(cholesky(auxiliary.intor("int2c2e")))[0]
 
 
 class SinglePrecisionRKS(dft.rks.RKS):
@@ -113,13 +117,16 @@ class SinglePrecisionRKS(dft.rks.RKS):
 
     def _coulomb_and_exchange(self, orbitals: Floats) -> tuple[Floats, Floats]:
         integrals, pair_of = self.fitted_integrals
-        half = np.empty((len(orbitals), orbitals.shape[1], integrals.shape[1]), dtype=np.float32)
-        for function, pairs in enumerate(pair_of):
-            np.matmul(orbitals[pairs >= 0].T, integrals[pairs[pairs >= 0]], out=half[function])
-        fitted_density = orbitals.ravel() @ half.reshape(orbitals.size, -1)
-        coulomb = np.append(integrals @ fitted_density, 0.0)[pair_of]
-        rows = half.reshape(len(orbitals), -1)
-        return coulomb.astype(float), (rows @ rows.T).astype(float)
+        partners = [(orbitals[pairs >= 0].T, pairs[pairs >= 0]) for pairs in pair_of]
+        fitted_density, exchange = np.empty(integrals.shape[1], np.float32), np.zeros(pair_of.shape)
+        for start, end in lib.prange(0, integrals.shape[1], _AUXILIARIES_AT_ONCE):
+            half = np.empty((*orbitals.shape, end - start), dtype=np.float32)
+            for function, (coefficients, pairs) in enumerate(partners):
+                np.matmul(coefficients, integrals[pairs, start:end], out=half[function])
+            fitted_density[start:end] = orbitals.ravel() @ half.reshape(orbitals.size, -1)
+            rows = half.reshape(len(orbitals), -1)
+            exchange += rows @ rows.T
+        return np.append(integrals @ fitted_density, 0.0)[pair_of], exchange
 
     @cached_property
     def fitted_integrals(self) -> tuple[Floats, Ints]:
@@ -133,7 +140,7 @@ class SinglePrecisionRKS(dft.rks.RKS):
             shells = (first_shell, end_shell, 0, end_shell, 0, auxiliary.nbas)
             block = df.incore.aux_e2(mol, auxiliary, aosym="s2ij", shls_slice=shells)
             kept = np.flatnonzero(np.abs(block).max(axis=1) > _NEGLIGIBLE_INTEGRAL)
-            integrals[count : count + len(kept)] = block[kept] @ whitening
+            integrals[count : count + len(kept)] = dtrmm(1.0, whitening, block[kept].T, trans_a=True).T
             pairs = first * (first + 1) // 2 + kept
             pair_of[rows[pairs], columns[pairs]] = count + np.arange(len(kept))
             count += len(kept)
@@ -180,11 +187,20 @@ class FittedPCM(PCM):
         surface = gto.fakemol_for_charges(self.surface["grid_coords"], self.surface["charge_exp"] ** 2)
         return gto.intor_cross("int2c2e", surface, auxiliary) @ _whitening(auxiliary)
 
-    def _get_v(self, dms: Floats) -> Floats:
-        kept = self._pair_of >= 0
-        pair_density = np.bincount(self._pair_of[kept], dms[0][kept]).astype(np.float32)
-        return (self._coupling @ (pair_density @ self._integrals))[None]
+    def _get_vind(self, dms: Floats) -> tuple[float, Floats]:
+        """PySCF factorises the surface's matrix twice in every cycle. In C-PCM it is symmetric."""
+        if not self._intermediates:
+            self.build()
+            self._intermediates = {
+                "factors": lu_factor(self._intermediates["K"]),
+                "f_epsilon": self._intermediates["f_epsilon"],
+            }
+        potential = self.v_grids_n - self._potential_of_electrons(dms)
+        charges = -self._intermediates["f_epsilon"] * lu_solve(self._intermediates["factors"], potential)
+        on_pairs = self._integrals @ (charges @ self._coupling).astype(np.float32)
+        return charges @ potential / 2, -np.append(on_pairs, 0.0)[self._pair_of]
 
-    def _get_vmat(self, q: Floats) -> Floats:
-        potential = self._integrals @ (q[0] @ self._coupling).astype(np.float32)
-        return -np.append(potential, 0.0)[self._pair_of][None]
+    def _potential_of_electrons(self, density: Floats) -> Floats:
+        kept = self._pair_of >= 0
+        pair_density = np.bincount(self._pair_of[kept], density[kept]).astype(np.float32)
+        return self._coupling @ (pair_density @ self._integrals)

@@ -5,9 +5,16 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from closepack.model.molecule import Molecule
 from closepack.settings import Section
 
 MOST_CONFORMERS = 100
+_LARGE_HEAVY_ATOMS = 50
+
+
+def is_large(molecule: Molecule) -> bool:
+    """Whether its quantum chemistry would take hours, and more memory than a laptop has."""
+    return molecule.heavy_atoms > _LARGE_HEAVY_ATOMS
 
 
 class PrepareSettings(Section):
@@ -34,10 +41,11 @@ class PrepareSettings(Section):
         description="When ranking by energy, let rotatable bonds turn "
         "away from the conformers that were built.",
     )
-    electrostatics: Literal["multipoles", "mmff", "file"] = Field(
-        default="multipoles",
-        description="Atomic charges, dipoles and quadrupoles from DFT; quick MMFF94 charges, which rank "
-        "crystals less well; or the charges in `charges_file`.",
+    electrostatics: Literal["auto", "multipoles", "mmff", "file"] = Field(
+        default="auto",
+        description="`multipoles` are atomic charges, dipoles and quadrupoles from DFT. `mmff` charges are "
+        "quick, but rank crystals less well. `file` reads `charges_file`. `auto` takes multipoles for a "
+        f"molecule of up to {_LARGE_HEAVY_ATOMS} atoms besides hydrogen, and MMFF94 for a larger one.",
     )
     charges_file: Path | None = Field(
         default=None,
@@ -54,6 +62,10 @@ class PrepareSettings(Section):
         description="The relative permittivity of a continuum that polarises the molecule while its "
         "multipoles are computed. 1 is the gas phase; an organic crystal has about 3.",
     )
+
+    def electrostatics_for(self, molecule: Molecule) -> str:
+        by_size = "mmff" if is_large(molecule) else "multipoles"
+        return by_size if self.electrostatics == "auto" else self.electrostatics
 
     @model_validator(mode="after")
     def _file_goes_with_its_method(self) -> Self:

@@ -1,0 +1,46 @@
+"""The part of a molecule around one rotor. It shows xTB's error there, at a small share of DFT's cost."""
+
+import numpy as np
+from rdkit import Chem
+
+from closepack.arrays import Bools
+from closepack.model.chemistry import CARBON, HYDROGEN, adjacency
+from closepack.model.lewis import to_rdkit
+from closepack.model.molecule import Molecule
+from closepack.model.torsions import Rotor
+
+_CAP_ANGSTROM = 1.09
+_WORTH_CUTTING = 0.6  # the largest share of the heavy atoms that a fragment may have
+
+
+def _kept(molecule: Molecule, rotor: Rotor) -> Bools:
+    """Take the rotor's neighbours, and grow until only single bonds from carbon to a heavy atom are cut."""
+    bonded = adjacency(molecule)
+    binding = bonded & ((molecule.numbers != CARBON)[:, None] | (bonded.sum(axis=1) == 1))
+    for bond in to_rdkit(molecule).GetBonds():
+        ends = [bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()]
+        binding[ends, ends[::-1]] |= bond.GetBondType() != Chem.BondType.SINGLE
+    kept = bonded[rotor.atoms[1:3]].any(axis=0)
+    # Two caps in place of one atom would collide.
+    while (more := ~kept & (binding[kept].any(axis=0) | (bonded[kept].sum(axis=0) > 1))).any():
+        kept |= more
+    return kept
+
+
+def around(molecule: Molecule, rotor: Rotor) -> tuple[Molecule, Rotor]:
+    """Return the fragment, with a hydrogen on each cut bond, or the molecule if it is hardly larger."""
+    kept, heavy = _kept(molecule, rotor), molecule.numbers != HYDROGEN
+    if (kept & heavy).sum() > _WORTH_CUTTING * heavy.sum():
+        return molecule, rotor
+    hosts, caps = np.nonzero(adjacency(molecule) & kept[:, None] & ~kept)
+    numbers, positions = molecule.numbers.copy(), molecule.positions.copy()
+    bonds = positions[caps] - positions[hosts]
+    numbers[caps] = HYDROGEN
+    positions[caps] = positions[hosts] + _CAP_ANGSTROM * bonds / np.linalg.norm(bonds, axis=1, keepdims=True)
+
+    assert molecule.formal_charges is not None  # a molecule with rotors has a Lewis structure
+    atoms = np.union1d(np.flatnonzero(kept), caps)
+    inner = atoms.searchsorted(molecule.bonds[kept[molecule.bonds].any(axis=1)])
+    fragment = Molecule(numbers[atoms], positions[atoms], inner, int(molecule.formal_charges[kept].sum()))
+    moving = np.flatnonzero(np.isin(atoms, rotor.moving))
+    return fragment, Rotor(atoms.searchsorted(rotor.atoms), moving, rotor.scan_kj_mol)
