@@ -67,3 +67,19 @@ def test_gradient_matches_finite_differences(name, symbol, copies, seed, margin)
     )
     assert energy > 0
     assert gradient @ step == pytest.approx((after - before) / 2, rel=1e-4, abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("name", "symbol"), [("polyhedron:0,0,0;1,0,0;0,1,0;0,0,6", "P21/c"), ("polygon:0,0;9,0;2,1", "p2gg")]
+)
+@given(st.integers(0, 10**6), st.sampled_from([0.0, 0.05]))
+def test_boxes_around_slender_bodies_lose_no_overlap(name, symbol, seed, margin):
+    bodies, group = bodies_of(name, 1), group_for(read_shape(name).dimensions, symbol)
+    torus, tight = Torus(bodies, group), bodies.bounds
+    pose = torus.poses(np.random.default_rng(seed).uniform(-np.pi, np.pi, (1, torus.dimensions)))[0]
+    space = kernel_symmetry(group), image_space(tight, 1), margin
+    boxed, unboxed = (
+        energy_after(np.zeros(12), pose, bodies.kernels()[0], bounds, *space)[0]
+        for bounds in (tight, tight._replace(boxes=100 + tight.boxes))
+    )
+    assert boxed == pytest.approx(unboxed, rel=1e-9)

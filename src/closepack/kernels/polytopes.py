@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from closepack.arrays import Floats
-from closepack.kernels.bounds import Bounds
+from closepack.kernels.bounds import Bounds, find_neighbours
 from closepack.kernels.images import TOO_MANY, Image, Images, Symmetry, find_images, gather, place
 from closepack.kernels.jit import inline, routine
 from closepack.kernels.partition import best_partition
@@ -14,6 +14,7 @@ from closepack.kernels.repair import repairer
 from closepack.kernels.vectors import Matrix, Vector, cross, dot, load, norm, scale, store, subtract
 
 _SLOTS = 4096  # a power of two
+_SLENDER = 0.3  # least half-width over radius: below this, boxes rule out most neighbours
 _TOUCHING = 1e-14  # for bodies of unit size
 
 
@@ -74,7 +75,10 @@ def overlap_energy(
     The plane is at its best, so moving it changes nothing to first order. What does change with the offset
     d is the constraint n·u = 1, whose multiplier is 2E − margin·F, with F the sum of one body's excesses.
     """
-    count = find_images(symmetry, pose, bounds.radii, margin, images)
+    if bounds.boxes[0, 0] < _SLENDER * bounds.radii[0]:
+        count = find_neighbours(symmetry, pose, bounds, margin + _TOUCHING, images)
+    else:
+        count = find_images(symmetry, pose, bounds.radii, margin, images)
     if count == TOO_MANY:
         return math.inf, math.inf
     energy, deepest = 0.0, 0.0
