@@ -9,7 +9,7 @@ from closepack.errors import InputError
 from closepack.landscape.candidates import candidate_table, distinct
 from closepack.landscape.descriptor import describe
 from closepack.landscape.filter import dense_enough
-from closepack.landscape.linkage import RESOLUTION, spanning_tree
+from closepack.landscape.linkage import RESOLUTION, clusters_within, spanning_tree
 from closepack.landscape.settings import FilterSettings
 from closepack.model.bodies import SphereUnions
 from closepack.model.compound import Compound
@@ -34,6 +34,12 @@ def test_both_cuts_agree_with_scipy(seed, count, dimensions):
     distance = heights[len(heights) // 2] + 7e-5
     assert same_partition(tree.cut_at(distance), fcluster(expected, distance, "distance"))
     assert same_partition(tree.cut_into(len(set(tree.cut_at(distance)))), tree.cut_at(distance))
+
+
+@given(seeds, st.integers(1, 4), st.floats(0.01, 0.3))
+def test_slabs_give_the_clusters_of_the_whole_tree(seed, dimensions, distance):
+    points = np.random.default_rng(seed).normal(size=(3000, dimensions))
+    assert np.array_equal(clusters_within(points, distance), spanning_tree(points).cut_at(distance))
 
 
 def test_copies_and_single_points():

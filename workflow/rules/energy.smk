@@ -1,12 +1,15 @@
 """From dense packings to minima of the lattice energy, in stages, and then to one row per crystal."""
 
+from closepack.formats.compounds import read_compound
+from closepack.prepare.demand import Demand, dft_demand
+
 targets += ["completeness.csv", "density_depth.csv"]
 
 
-def dft_workers(wildcards, input):
-    """One for each conformer, up to four. Snakemake asks again once the compound is prepared."""
-    path = Path(input.compound)
-    return min(path.read_text(encoding="utf-8").count('"Molecule"'), 4) if path.is_file() else 1
+def demand(input):
+    """Snakemake asks again once the compound is prepared."""
+    prepared = Path(input.compound).is_file()
+    return dft_demand(read_compound(input.compound), settings.prepare) if prepared else Demand(1, 1000)
 
 
 rule multipoles:
@@ -19,9 +22,10 @@ rule multipoles:
     benchmark:
         "logs/benchmarks/multipoles.tsv"
     priority: 10
-    threads: dft_workers
+    threads: lambda wildcards, input: demand(input).workers
     resources:
-        **needs(4000, 120),
+        runtime=needs(0, 120)["runtime"],
+        mem_mb=lambda wildcards, input, attempt: (500 + demand(input).mem_mb) * 2 ** (attempt - 1),
     params:
         **stage("multipoles.py", "prepare", "energy.force_field"),
     script:

@@ -16,7 +16,7 @@ rule density:
     resources:
         **needs(1000, 15),
     params:
-        **stage("density.py", "seed", "ranking", "radii", "density", "search.hydrogen_bonds"),
+        **stage("density.py", "seed", "radii", "density", "search.hydrogen_bonds"),
         shares=SHARES,
     script:
         "../scripts/density.py"

@@ -9,7 +9,6 @@ with job(snakemake) as settings:
         read_table(snakemake.input.crystals), int(snakemake.wildcards.share), snakemake.params.shares
     )
     compound = read_compound(snakemake.input.compound)
-    hard = not settings.search.hydrogen_bonds if settings.ranking == "density" else None
-    write_table(
-        snakemake.output[0], measure(share, compound, settings.radii, settings.density, settings.seed, hard)
-    )
+    hydrogen_bonds = settings.search.hydrogen_bonds
+    measured = measure(share, compound, settings.radii, settings.density, settings.seed, hydrogen_bonds)
+    write_table(snakemake.output[0], measured)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from closepack.cli.output import JsonFlag, show
-from closepack.errors import InputError
+from closepack.errors import InputError, blamed_on
 
 
 def energy(
@@ -40,17 +40,15 @@ def energy(
     settings = validated(CrystalEnergySettings, parse_overrides(assignments or []))
     if out and len({path.stem for path in crystals}) < len(crystals):
         raise InputError("some files share a name, so their results in --out would too: rename them")
+    known: dict = {}
     for path in crystals:
         entries = read_crystals(path)
         for index, entry in enumerate(entries, start=1):
-            try:
-                result = crystal_energy(
-                    find_molecules(entry.crystal), relax, settings.energy, settings.prepare
-                )
-            except InputError as error:
-                raise InputError(f"{path}: {error}") from None
-            if relax and not result.converged:
-                raise InputError(f"{path}: the relaxation reached no minimum")
+            with blamed_on(path):
+                crystal = find_molecules(entry.crystal)
+                result = crystal_energy(crystal, relax, settings.energy, settings.prepare, known)
+                if relax and not result.converged:
+                    raise InputError("the relaxation reached no minimum")
             found = symmetrise(result.crystal)
             if out:
                 target = (

@@ -8,7 +8,7 @@ from closepack.arrays import Floats
 from closepack.energy.forcefield import exp6_parameters
 from closepack.energy.lattice import FULL, Relaxer
 from closepack.energy.settings import EnergySettings
-from closepack.energy.sites import molecule_sites
+from closepack.energy.sites import Sites, molecule_sites
 from closepack.errors import InputError
 from closepack.model.bodies import principal_frame
 from closepack.model.chemistry import require_neutral
@@ -25,6 +25,7 @@ from closepack.settings import Section
 
 MOST_MOLECULES = 200  # in the primitive cell
 _SAME_SHAPE = 2e-3  # Å
+_REMEMBERED = 50  # shapes that a molecule is compared with
 
 
 class CrystalEnergySettings(Section):
@@ -58,18 +59,17 @@ def _laid_on(kind: Molecule, molecule: Molecule) -> Floats | None:
     return left @ right if abs(own @ left @ right - target).max() < _SAME_SHAPE else None
 
 
-def _as_packing(crystal: MolecularCrystal) -> tuple[list[Molecule], list[int], Floats]:
-    """Return the molecules of different shape, the kind of each in the cell, and their pose in P1."""
-    kinds: list[Molecule] = []
-    choice, rows = [], [crystal.cell]
+def _as_packing(crystal: MolecularCrystal, kinds: list[Molecule]) -> tuple[list[Molecule], Floats]:
+    """Return the kind of each molecule in the cell, old or new, and their pose in P1."""
+    molecules, rows = [], [crystal.cell]
     for molecule in split_molecules(crystal):
         if all(_laid_on(kind, molecule) is None for kind in kinds):
             kinds.append(_with_charge(molecule))
-        fits = ((index, _laid_on(kind, molecule)) for index, kind in enumerate(kinds))
-        index, rotation = next((index, rotation) for index, rotation in fits if rotation is not None)
-        choice.append(index)
+        fits = ((kind, _laid_on(kind, molecule)) for kind in kinds)
+        kind, rotation = next((kind, rotation) for kind, rotation in fits if rotation is not None)
+        molecules.append(kind)
         rows += [molecule.positions.mean(axis=0) @ np.linalg.inv(crystal.cell), rotation]
-    return kinds, choice, np.vstack(rows)
+    return molecules, np.vstack(rows)
 
 
 def crystal_energy(
@@ -77,22 +77,25 @@ def crystal_energy(
     relax: bool = False,
     settings: EnergySettings | None = None,
     prepare: PrepareSettings | None = None,
+    known: dict[Molecule, Sites] | None = None,
 ) -> CrystalEnergy:
-    """Keep each molecule rigid as the crystal has it, with X-ray bonds to hydrogen lengthened."""
+    """Keep each molecule rigid as the crystal has it, with X-ray bonds to hydrogen lengthened.
+
+    Pass the same `known` for a series of crystals, and a molecule that comes again needs no new DFT.
+    """
+    known = {} if known is None else known
     settings, prepare = settings or EnergySettings(), prepare or PrepareSettings()
     cell = primitive_cell(symmetrise(normalise_hydrogens(crystal)).crystal)
     if len(cell.members) > MOST_MOLECULES:
         raise InputError(f"the cell has {len(cell.members)} molecules, and the limit is {MOST_MOLECULES}")
-    kinds, choice, pose = _as_packing(cell)
-    require_neutral([kinds[index] for index in choice])
-    exp6 = [exp6_parameters(kind, settings.force_field) for kind in kinds]
-    sites = [
-        molecule_sites(kind, own, multipoles(kind, prepare)) for kind, own in zip(kinds, exp6, strict=True)
-    ]
+    molecules, pose = _as_packing(cell, list(known)[-_REMEMBERED:])
+    require_neutral(molecules)
+    new = {kind: exp6_parameters(kind, settings.force_field) for kind in molecules if kind not in known}
+    known |= {kind: molecule_sites(kind, exp6, multipoles(kind, prepare)) for kind, exp6 in new.items()}
 
-    full = Relaxer([sites[index] for index in choice], space_group(1), FULL, settings.pressure_gpa)
+    full = Relaxer([known[kind] for kind in molecules], space_group(1), FULL, settings.pressure_gpa)
     found = full.relax(pose[None]) if relax else full.measure(pose[None])
     if not np.isfinite(found.energies[0]):
         raise InputError("atoms of different molecules collide, so the crystal has no energy")
-    result = MolecularUnit([kinds[index] for index in choice]).crystal(space_group(1), found.poses[0])
+    result = MolecularUnit(molecules).crystal(space_group(1), found.poses[0])
     return CrystalEnergy(float(found.energies[0]) / cell.z, result, bool(found.converged[0]))

@@ -18,7 +18,7 @@ import pandas as pd
 
 from closepack.arrays import Floats, Ints
 from closepack.landscape.descriptor import describe
-from closepack.landscape.linkage import best_of_each, spanning_tree
+from closepack.landscape.linkage import best_of_each, clusters_within
 from closepack.model.compound import Choice, Compound, Conformer, Twisted
 from closepack.model.crystal import MolecularCrystal
 from closepack.model.groups import space_group
@@ -102,7 +102,7 @@ def distinct(table: pd.DataFrame, compound: Compound, distance: float, per_searc
     for rows in (
         table.groupby(["searched", "z_searched"]).indices.values() if per_search else [np.arange(len(table))]
     ):
-        labels[rows] = labels.max() + 1 + spanning_tree(points[rows]).cut_at(distance)
+        labels[rows] = labels.max() + 1 + clusters_within(points[rows], distance)
     return merge_clusters(table, labels, scores, points)
 
 

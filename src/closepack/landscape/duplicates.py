@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from closepack.compare.clusters import PreparedCrystal, prepare_crystal
-from closepack.compare.matching import match_crystals
+from closepack.compare.matching import overlay_rmsd
 from closepack.errors import InputError
 from closepack.landscape.candidates import crystal_of, descriptors, distinct, merge_clusters
 from closepack.landscape.descriptor import centre_distances
-from closepack.landscape.linkage import spanning_tree
+from closepack.landscape.linkage import clusters_within
 from closepack.model.compound import Compound
 from closepack.progress import note
 
@@ -35,7 +35,7 @@ def unique_crystals(table: pd.DataFrame, compound: Compound) -> pd.DataFrame:
     """Single linkage chains, so it only proposes duplicates. Energy and an overlay confirm them."""
     points, energies = descriptors(table, compound), table["energy_kj_mol"].to_numpy()
     centres = centre_distances(points)
-    proposals = spanning_tree(centres).cut_at(_PROPOSED)
+    proposals = clusters_within(centres, _PROPOSED)
 
     @cache
     def prepared(row: int) -> PreparedCrystal:
@@ -45,8 +45,8 @@ def unique_crystals(table: pd.DataFrame, compound: Compound) -> pd.DataFrame:
         gap = abs(energies[row] - energies[other])
         if gap < _IDENTICAL_KJ_MOL and np.linalg.norm(points[row] - points[other]) < _IDENTICAL:
             return True
-        match = match_crystals(prepared(other), prepared(row))
-        return match.matched == 15 and match.rmsd < (_FLAT_RMSD if gap < _FLAT_KJ_MOL else _SAME_RMSD)
+        limit = _FLAT_RMSD if gap < _FLAT_KJ_MOL else _SAME_RMSD
+        return overlay_rmsd(prepared(other), prepared(row), limit) < limit
 
     labels = np.arange(len(table))
     kept: dict[int, list[int]] = {}

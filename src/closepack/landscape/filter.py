@@ -13,7 +13,7 @@ def dense_enough(table: pd.DataFrame, settings: FilterSettings, groups: list[str
     if table.empty:
         raise InputError("the search found no packing at all: raise search.starts, or try other space_groups")
     densest = table["density"].max()
-    cut = max(settings.absolute, (settings.relative or 0.0) * densest)
+    cut = settings.cut(densest)
     if densest < cut:
         raise InputError(f"no packing passes filter.absolute = {cut}: the densest has {densest:.4f}")
     # Contact-free packings were drawn to a density of their own, and can never rival a jam's.

@@ -18,52 +18,11 @@ from closepack.model.radii import RadiiSettings, vdw_radii
 from closepack.model.symmetry import SymmetricCrystal, symmetrise
 
 
-def structure_id(crystal: SymmetricCrystal) -> str:
+def _id_and_cif(crystal: SymmetricCrystal) -> tuple[str, str]:
     """Name a structure by its content. The letter keeps spreadsheets from reading a number."""
-    return "s" + hashlib.sha256(cif_text(crystal, "unnamed").encode()).hexdigest()[:11]
-
-
-def _rows(
-    table: pd.DataFrame,
-    compound: Compound,
-    radii: RadiiSettings,
-    density: DensitySettings,
-    seed: int,
-    hard: bool | None,
-) -> Iterator[dict[str, Any]]:
-    for rows, choice, packings in batches(table):
-        unit, group = compound.unit(choice), packings.group
-        bodies = compound.bodies(choice, radii, hydrogen_bonds=hard is False)
-        never_overlaps = hard is not None and np.array_equal(
-            bodies.contact, unit.bodies(radii, False).contact
-        )
-        for row, pose in zip(rows, packings.poses, strict=True):
-            found = (
-                symmetrise(unit.crystal(group, pose)) if hard is None else finish(unit, bodies, group, pose)
-            )
-            crystal, name = found.crystal, structure_id(found)
-            if never_overlaps:
-                fraction, half_width = (
-                    bodies.volume * len(crystal.numbers) / len(unit.numbers) / crystal.volume,
-                    0.0,
-                )
-            else:
-                key = np.random.SeedSequence([seed, int(name[1:], 16)])
-                estimate = packing_fraction(crystal, vdw_radii(crystal.numbers, radii), density, key)
-                fraction, half_width = estimate.packing_fraction, estimate.half_width
-            yield {
-                "row": row,
-                "id": name,
-                "space_group": found.symbol,
-                "space_group_number": found.number,
-                "z": found.z,
-                "z_prime": found.z_prime,
-                "packing_fraction": fraction,
-                "packing_fraction_half_width": half_width,
-                "density_g_cm3": crystal.density_g_cm3,
-                "hand": compound.hand(group, pose, choice),
-                "cif": cif_text(found, name),
-            } | named(compound, choice, table["z_searched"].iloc[row])
+    text = cif_text(crystal, "unnamed")
+    name = "s" + hashlib.sha256(text.encode()).hexdigest()[:11]
+    return name, text.replace("unnamed", name, 1)
 
 
 def measure(
@@ -72,14 +31,44 @@ def measure(
     radii: RadiiSettings,
     density: DensitySettings,
     seed: int,
-    hard: bool | None,
+    hydrogen_bonds: bool,
 ) -> pd.DataFrame:
     """Add the columns of the landscape.
 
-    `hard` is True for packings of plain hard spheres, False where hydrogen bonds may overlap them, and None
-    for relaxed crystals. Where spheres cannot overlap, the packing fraction is exact and needs no sampling.
+    Candidates with no energy are jams, of spheres that only `hydrogen_bonds` may overlap. Where none can,
+    the packing fraction is exact and needs no sampling.
     """
-    if table.empty:
-        return table
-    measured = pd.DataFrame(_rows(table, compound, radii, density, seed, hard)).set_index("row")
-    return table.reset_index(drop=True).join(measured)
+    jammed = "energy_kj_mol" not in table
+
+    def measured() -> Iterator[dict[str, Any]]:
+        for rows, choice, packings in batches(table):
+            unit, group = compound.unit(choice), packings.group
+            bodies, hard = (compound.bodies(choice, radii, soft) for soft in (hydrogen_bonds, False))
+            exact = jammed and np.array_equal(bodies.contact, hard.contact)
+            for row, pose in zip(rows, packings.poses, strict=True):
+                found = finish(unit, bodies, group, pose) if jammed else symmetrise(unit.crystal(group, pose))
+                crystal, (name, cif) = found.crystal, _id_and_cif(found)
+                if exact:
+                    units = len(crystal.numbers) / len(unit.numbers)
+                    fraction, half_width = bodies.volume * units / crystal.volume, 0.0
+                else:
+                    key = np.random.SeedSequence([seed, int(name[1:], 16)])
+                    estimate = packing_fraction(crystal, vdw_radii(crystal.numbers, radii), density, key)
+                    fraction, half_width = estimate.packing_fraction, estimate.half_width
+                yield {
+                    "row": row,
+                    "id": name,
+                    "space_group": found.symbol,
+                    "space_group_number": found.number,
+                    "z": found.z,
+                    "z_prime": found.z_prime,
+                    "packing_fraction": fraction,
+                    "packing_fraction_half_width": half_width,
+                    "density_g_cm3": crystal.density_g_cm3,
+                    "hand": compound.hand(group, pose, choice),
+                    "cif": cif,
+                } | named(compound, choice, table["z_searched"].iloc[row])
+
+    return (
+        table if table.empty else table.reset_index(drop=True).join(pd.DataFrame(measured()).set_index("row"))
+    )

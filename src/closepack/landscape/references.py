@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from closepack.compare.clusters import prepare_crystal
-from closepack.compare.matching import match_crystals
+from closepack.compare.clusters import CLUSTER_SIZE, prepare_crystal
+from closepack.compare.matching import Match, match_crystals
 from closepack.compare.powder import powder_pattern, powder_similarity
 from closepack.formats.crystals import read_molecular_crystal
 from closepack.landscape.candidates import crystal_of
@@ -24,6 +24,10 @@ def _volume_per_heavy_atom(crystal: MolecularCrystal) -> float:
     return crystal.volume / max(int((crystal.numbers > 1).sum()), 1)
 
 
+def _is_found(match: Match) -> bool:
+    return match.matched == CLUSTER_SIZE and match.rmsd <= MATCHING_RMSD
+
+
 def match_reference(path: Path, landscape: pd.DataFrame, compound: Compound) -> dict[str, Any]:
     """Return the best-ranked row that matches, or if none does the one that comes closest."""
     known = read_molecular_crystal(path, need_hydrogens=False)
@@ -37,7 +41,7 @@ def match_reference(path: Path, landscape: pd.DataFrame, compound: Compound) -> 
             best is None or (match.matched, -match.rmsd) > (best[0].matched, -best[0].rmsd)
         ):
             best = match, row, crystal
-        if match.matched == 15 and match.rmsd <= MATCHING_RMSD:
+        if _is_found(match):
             break
     if best is None:
         note(f"{path.name} ({known.formula}) is like no crystal of the landscape: is it the same compound?")
@@ -49,7 +53,7 @@ def match_reference(path: Path, landscape: pd.DataFrame, compound: Compound) -> 
         "rank": row["rank"],
         "matched": match.matched,
         "rmsd": match.rmsd,
-        "found": match.matched == 15 and match.rmsd <= MATCHING_RMSD,
+        "found": _is_found(match),
         "relative_energy_kj_mol": row.get("relative_energy_kj_mol"),
         "powder_similarity": powder_similarity(powder_pattern(known), powder_pattern(crystal)),
     }

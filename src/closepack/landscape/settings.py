@@ -17,6 +17,9 @@ class FilterSettings(Section):
         "If left out, 0.9 when ranking by density and 0.75 when ranking by energy.",
     )
 
+    def cut(self, densest: float) -> float:
+        return max(self.absolute, (self.relative or 0.0) * densest)
+
 
 class ClusterSettings(Section):
     """Which packings are one crystal."""

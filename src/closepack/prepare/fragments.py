@@ -20,7 +20,7 @@ def _kept(molecule: Molecule, rotor: Rotor) -> Bools:
     for bond in to_rdkit(molecule).GetBonds():
         ends = [bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()]
         binding[ends, ends[::-1]] |= bond.GetBondType() != Chem.BondType.SINGLE
-    kept = bonded[rotor.atoms[1:3]].any(axis=0)
+    kept = bonded[rotor.atoms[1]] | bonded[rotor.atoms[2]]
     # Two caps in place of one atom would collide.
     while (more := ~kept & (binding[kept].any(axis=0) | (bonded[kept].sum(axis=0) > 1))).any():
         kept |= more

@@ -187,16 +187,18 @@ class FittedPCM(PCM):
         surface = gto.fakemol_for_charges(self.surface["grid_coords"], self.surface["charge_exp"] ** 2)
         return gto.intor_cross("int2c2e", surface, auxiliary) @ _whitening(auxiliary)
 
+    @cached_property
+    def _response(self) -> tuple[Any, float]:
+        """PySCF would factorise the surface's matrix twice in every cycle. In C-PCM it is symmetric."""
+        self.build()
+        matrix, screening = self._intermediates["K"], self._intermediates["f_epsilon"]
+        self._intermediates.clear()  # its other matrices are large, and serve only gradients
+        return lu_factor(matrix, overwrite_a=True), screening
+
     def _get_vind(self, dms: Floats) -> tuple[float, Floats]:
-        """PySCF factorises the surface's matrix twice in every cycle. In C-PCM it is symmetric."""
-        if not self._intermediates:
-            self.build()
-            self._intermediates = {
-                "factors": lu_factor(self._intermediates["K"]),
-                "f_epsilon": self._intermediates["f_epsilon"],
-            }
+        factors, screening = self._response
         potential = self.v_grids_n - self._potential_of_electrons(dms)
-        charges = -self._intermediates["f_epsilon"] * lu_solve(self._intermediates["factors"], potential)
+        charges = -screening * lu_solve(factors, potential)
         on_pairs = self._integrals @ (charges @ self._coupling).astype(np.float32)
         return charges @ potential / 2, -np.append(on_pairs, 0.0)[self._pair_of]
 

@@ -12,6 +12,7 @@ from closepack.formats.compounds import read_compound
 from closepack.formats.tables import read_csv, read_tables
 from closepack.model.compound import Compound
 from closepack.model.crystal import hill_formula
+from closepack.prepare.settings import is_large
 from closepack.report.answer import density_search, energy_search
 from closepack.report.dendrogram import draw_dendrogram
 from closepack.report.embedding import TEXTS_PER_CHUNK, Columns, packed_cifs, table_data
@@ -24,7 +25,7 @@ from closepack.report.search import (
     draw_progress,
     read_search,
 )
-from closepack.report.stages import density_cut, stage_counts
+from closepack.report.stages import stage_counts
 from closepack.report.work import Work
 
 _MOST_ROWS, _LEAVES, _NAMED_GROUPS = 20_000, 24, 7
@@ -118,7 +119,9 @@ def crystal_part(folder: Path, config: Config, work: Work) -> dict[str, Any]:
         "main_search": searched.main,
         "leaves": min(_LEAVES, len(table)),
         "densest": densest,
-        "cut": density_cut(config, densest),
+        "electrostatics": set(map(config.prepare.electrostatics_for, compound.conformers)),
+        "has_large": any(map(is_large, compound.conformers)),
+        "cut": config.filter.cut(densest),
     }
     if config.ranking == "density":
         return part | {"search": density_search(int(table["times_found"].iloc[0]))}

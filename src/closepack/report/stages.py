@@ -23,15 +23,11 @@ def _stage(name: str, table: pd.DataFrame, why: str) -> Stage:
     return Stage(name, len(table), int(table["found"].sum()), why)
 
 
-def density_cut(config: Config, densest: float) -> float:
-    return max(config.filter.absolute, (config.filter.relative or 0.0) * densest)
-
-
 def stage_counts(
     config: Config, work: Work, packings: pd.DataFrame, failed_starts: int, landscape: pd.DataFrame
 ) -> list[Stage]:
     dense, starts = read_tables(work.dense, ["found"]), len(packings) + failed_starts
-    passed, cut = int(dense["found"].sum()), density_cut(config, packings["density"].max())
+    passed, cut = int(dense["found"].sum()), config.filter.cut(packings["density"].max())
     stages = [
         Stage("Starts", starts, starts),
         _stage("Packed", packings, "could not be freed of overlap"),
@@ -41,11 +37,14 @@ def stage_counts(
     if config.ranking == "energy":
         screened = read_tables(work.screened, ["found", "origin"])
         relaxed = read_tables(work.relaxed, ["found", "converged"])
-        hops = screened["origin"] == "hop"
+        hops, complexes = (screened["origin"] == origin for origin in ("hop", "complex"))
+        jams = screened[~hops & ~complexes]
         quick = "relaxed onto another with the quick model, collapsed, or lay too high in energy"
         # The most promising packings are relaxed in two ways, which can give more minima than packings.
         second = "were added by relaxing the most promising packings a second way"
-        stages.append(_stage("Screened", screened[~hops], second if (~hops).sum() > len(dense) else quick))
+        stages.append(_stage("Screened", jams, second if len(jams) > len(dense) else quick))
+        if complexes.any():
+            stages.append(_stage("With complexes", screened[~hops], "were added by packing bound complexes"))
         if hops.any():
             stages.append(_stage("With hops", screened, "were added by basin hopping"))
         window = f"{config.energy.window_kj_mol:g} kJ/mol"

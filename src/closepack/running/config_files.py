@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from closepack.config import Config
 from closepack.errors import InputError
+from closepack.formats.text import user_path
 from closepack.limits import MOST_CONFIG_BYTES
 from closepack.model.hands import holds_both_hands
 from closepack.model.molecule import Molecule
@@ -101,7 +102,7 @@ def _anchored(value: Any, typed: Any, folder: Path) -> Any:
     if isinstance(value, list):
         return [_anchored(item, typed, folder) for item in value]
     if isinstance(value, Path):
-        return ((folder if typed is None else Path()) / os.path.expanduser(value)).absolute()  # noqa: PTH111
+        return ((folder if typed is None else Path()) / user_path(value)).absolute()
     return value
 
 
@@ -126,7 +127,7 @@ def resolve(values: Mapping[str, Any], folder: Path, overrides: Mapping[str, Any
     config = validated(Config, merged(values, overrides))
     filled = _anchored(config, overrides, folder)
     beside = Path() if "molecule" in overrides else folder
-    files = [beside / os.path.expanduser(source) for source in config.molecule]  # noqa: PTH111
+    files = [beside / user_path(source) for source in config.molecule]
     filled["molecule"] = sources = [
         str(file.absolute()) if os.path.isfile(file) else source  # noqa: PTH113
         for file, source in zip(files, config.molecule, strict=True)

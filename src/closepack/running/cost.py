@@ -5,34 +5,38 @@ from closepack.formats.molecules import read_frames
 from closepack.model.embedding import rotatable_bonds
 from closepack.model.groups import space_group
 from closepack.model.lewis import to_rdkit
+from closepack.model.molecule import Molecule
+from closepack.prepare.settings import PrepareSettings
 from closepack.progress import note
 from closepack.search.plan import plan_shards
 
 # CPU seconds on one core of an AMD EPYC.
-_PER_JOB = 1.0
-_DFT_OF_TEN_HEAVY_ATOMS = 4.0
-_PER_START_AND_ATOM, _PER_HOP_AND_ATOM = 7e-5, 1.5e-4
+_OVERHEAD = 15.0
+_DFT_OF_TEN_HEAVY_ATOMS, _XTB_OF_TEN_HEAVY_ATOMS = 4.0, 0.8
+_PER_START_AND_ATOM, _PER_HOP_AND_ATOM = 5e-5, 2e-4
 _WORTH_TELLING = 120.0
+
+
+def _preparing(molecule: Molecule, rotors: int, settings: PrepareSettings) -> float:
+    conformers, size = min(1 + rotors // 2, settings.conformers), (molecule.heavy_atoms / 10) ** 2.5
+    by_dft = settings.electrostatics_for(molecule) == "multipoles"
+    dft = conformers * size + 2 * rotors * min(size, 1)
+    return conformers * size * _XTB_OF_TEN_HEAVY_ATOMS + by_dft * dft * _DFT_OF_TEN_HEAVY_ATOMS
 
 
 def cpu_seconds(config: Config) -> float:
     molecules = [molecule for source in config.molecule for molecule in read_frames(source)[0]]
     rotors = [len(rotatable_bonds(to_rdkit(one))) * (one.origin != "given") for one in molecules]
     by_energy, groups = config.ranking == "energy", list(map(space_group, config.space_groups))
-    seconds = 20 * _PER_JOB
-    if by_energy and config.prepare.electrostatics == "multipoles":
-        for molecule, count in zip(molecules, rotors, strict=True):
-            calculations = min(1 + count // 2, config.prepare.conformers) + count
-            seconds += calculations * _DFT_OF_TEN_HEAVY_ATOMS * ((molecule.numbers > 1).sum() / 10) ** 2.5
+    preparing = sum(_preparing(*one, config.prepare) for one in zip(molecules, rotors, strict=True))
+    seconds = _OVERHEAD + by_energy * preparing
     for z_prime in config.z_prime:
         bodies, atoms = z_prime * len(molecules), z_prime * sum(len(one.numbers) for one in molecules)
-        shards = plan_shards(groups, [z_prime], config.search)
-        starts = sum(shard.starts for shard in shards) * (1 if by_energy else bodies / 2)
-        hops = (
-            config.search.hops * config.search.rounds * bodies * (by_energy and (bodies > 1 or any(rotors)))
-        )
-        hopping = hops * _PER_HOP_AND_ATOM * max(bodies / 2, 1)
-        seconds += len(shards) * _PER_JOB + atoms * (starts * _PER_START_AND_ATOM + hopping)
+        starts = sum(shard.starts for shard in plan_shards(groups, [z_prime], config.search))
+        seconds += atoms * starts * (1 if by_energy else bodies / 2) * _PER_START_AND_ATOM
+        if by_energy and (bodies > 1 or any(rotors)):
+            hops = config.search.hops * config.search.rounds * bodies
+            seconds += atoms * hops * _PER_HOP_AND_ATOM * max(bodies / 2, 1)
     return float(seconds)
 
 
