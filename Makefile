@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIN := $(BIN)/uv pip compile --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
-.PHONY: run test lint docs regenerate pins
+.PHONY: run test lint docs regenerate pins cuda
 
 run: .venv/ready
 	$(BIN)/closepack run config/config.yaml
@@ -22,8 +23,11 @@ regenerate: .venv/ready
 	$(BIN)/python benchmarks/regenerate.py $(ONLY)
 
 pins: .venv/ready
-	$(BIN)/uv pip compile -q --universal --python-version 3.11 --all-extras --no-header --no-annotate \
-		pyproject.toml -o requirements.txt
+	$(PIN) -q --extra slurm --extra dev -o requirements.txt
+	$(PIN) --extra cuda -c requirements.txt | grep -E '^(cuda|numba-cuda|nvidia)' > requirements-cuda.txt
+
+cuda: .venv/ready
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -r requirements-cuda.txt
 
 .venv/ready: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("closepack needs Python 3.11 or newer: make PYTHON=...")'

@@ -21,7 +21,7 @@ from closepack.model.molecular_unit import MolecularUnit
 from closepack.model.packings import joined
 from closepack.model.radii import RadiiSettings
 from closepack.search.etrpa import Etrpa, Tuning
-from closepack.search.harvest import POPULATION, jammed_generations
+from closepack.search.harvest import POPULATION, Restart, jammed_in_step
 from closepack.search.metropolis import metropolis
 from closepack.search.packer import Packer
 from closepack.search.torus import Torus
@@ -36,9 +36,8 @@ CASES = {
 
 def etrpa_on_jams(generations):
     def run(packer, torus, rng):
-        return (
-            jams for _, jams in jammed_generations(packer, torus, generations * POPULATION, generations, rng)
-        )
+        restart = Restart(torus, generations * POPULATION, generations)
+        return (jams for _, _, jams in jammed_in_step(packer, [restart], rng))
 
     return run
 

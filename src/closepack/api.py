@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import pandas as pd
 from ase import Atoms
 
+from closepack.devices import Device, require
 from closepack.errors import InputError
 from closepack.formats.atomic import write_text
 from closepack.formats.objects import as_atoms, as_structure, crystal_from, is_pymatgen, xyz_text
@@ -141,6 +142,7 @@ def pack(
     seed: int = 0,
     effort: float = 1.0,
     radii: Settings = None,
+    device: Device = "cpu",
 ) -> Atoms:
     """Return the densest packing in one space group, with `packing_fraction` and `space_group` in `info`."""
     from closepack.formats.molecules import read_molecules
@@ -152,10 +154,11 @@ def pack(
         raise InputError(
             f"z_prime runs from 1 to {MOST_Z_PRIME}, effort from 0.001 to 10,000, and seed from 0"
         )
+    require(device)
     with tempfile.TemporaryDirectory() as folder:
         molecules = read_molecules(_as_source(molecule, Path(folder), periodic=False))
     spheres = validated(RadiiSettings, radii or {})
-    found = pack_molecules(molecules, space_group(str(group)), z_prime, seed, effort, spheres)
+    found = pack_molecules(molecules, space_group(str(group)), z_prime, seed, effort, spheres, device=device)
     facts = {"packing_fraction": found.packing_fraction, "space_group": found.crystal.symbol}
     return as_atoms(found.crystal.crystal, facts)
 

@@ -8,6 +8,7 @@ import typer
 
 from closepack.cli.output import JsonFlag, SeedOption, show
 from closepack.cli.radii import RadiiOption, RadiusOption, radii_settings
+from closepack.devices import Device, require
 from closepack.errors import InputError
 from closepack.limits import MOST_Z_PRIME
 from closepack.shapes.names import is_shape
@@ -36,6 +37,7 @@ def pack(
     compress: Annotated[
         bool, typer.Option(help="Without compression, ETRPA packs a molecule with repair alone.")
     ] = True,
+    device: Annotated[Device, typer.Option(help="With cuda, an NVIDIA GPU packs a molecule.")] = "cpu",
     out: Annotated[
         list[Path] | None,
         typer.Option(
@@ -52,11 +54,12 @@ def pack(
         if os.path.isfile(body) and path.exists() and path.samefile(body):  # noqa: PTH113 (a SMILES may be long)
             raise InputError(f"--out {path} would overwrite the body's own file: choose another name")
     if not is_shape(body):
+        require(device)
         summary = _pack_molecules(
-            body, group, z_prime, seed, effort, radii, radius or [], compress, out or []
+            body, group, z_prime, seed, effort, radii, radius or [], compress, device, out or []
         )
-    elif radii != "bondi" or radius or not compress:
-        raise InputError("--radii, --radius and --no-compress are for molecules, not for shapes")
+    elif radii != "bondi" or radius or not compress or device != "cpu":
+        raise InputError("--radii, --radius, --no-compress and --device are for molecules, not for shapes")
     else:
         summary = _pack_shape(body, group, z_prime, seed, effort, out or [])
     show(summary, as_json)
@@ -94,6 +97,7 @@ def _pack_molecules(
     radii: str,
     radius: list[str],
     compress: bool,
+    device: Device,
     out: list[Path],
 ) -> dict[str, object]:
     from closepack.formats.cif import write_cif
@@ -107,7 +111,7 @@ def _pack_molecules(
             raise InputError(f"cannot tell the format of {path}: name it NAME.cif, POSCAR or NAME.vasp")
     settings = radii_settings(radii, radius)
     searched = space_group(group)
-    result = pack_molecules(read_molecules(body), searched, z_prime, seed, effort, settings, compress)
+    result = pack_molecules(read_molecules(body), searched, z_prime, seed, effort, settings, compress, device)
     found = result.crystal
     for path in out:
         if path.suffix.lower() == ".cif":

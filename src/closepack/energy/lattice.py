@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from closepack.arrays import Bools, Floats, Ints
+from closepack.devices import Device, on_device
 from closepack.energy.sites import Sites
 from closepack.kernels.bounds import Bounds
 from closepack.kernels.clusters import clustered
@@ -106,7 +107,12 @@ class Relaxer:
     """Holds the workspace for one asymmetric unit in one group."""
 
     def __init__(
-        self, bodies: Sequence[Sites], group: SpaceGroup, model: Model, pressure_gpa: float = 0.0
+        self,
+        bodies: Sequence[Sites],
+        group: SpaceGroup,
+        model: Model,
+        pressure_gpa: float = 0.0,
+        device: Device = "cpu",
     ) -> None:
         atoms, operations = np.array([len(body.positions) for body in bodies]), len(group.rotations)
         model = _balanced(model, atoms.sum() * operations)
@@ -140,6 +146,8 @@ class Relaxer:
             clusters, bounds, splitting, waves, image_space(bounds, model.cutoff), stiffness
         )
         self._symmetry, self._pressure = kernel_symmetry(group), KJ_MOL_PER_GPA_A3 * pressure_gpa
+        # A pair of multipoles fills a GPU thread's registers, so there it takes one at a time.
+        self._relax = on_device(device, relax_batch, gpu_width=1)
         self._limits = model.limits._replace(evaluations=model.limits.evaluations * len(bodies))
         self._constant = -sum(_counted_twice(body, splitting.alpha, model.multipoles) for body in bodies)
         spread = np.array([(body.positions**2).mean(axis=0) for body in bodies])
@@ -161,7 +169,7 @@ class Relaxer:
     def _run(self, poses: Floats, limits: Limits) -> Minima:
         count, variables = len(poses), len(self._descent.inverse_hessian)
         found = Minima(poses.copy(), np.empty(count), np.empty(count, bool), np.empty((count, variables)))
-        relax_batch(
+        self._relax(
             *(self._lattice, self._pressure, self._symmetry, found.poses, self._descent, limits),
             *(found.energies, found.converged, found.gradients),
         )

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from closepack.arrays import Floats, Ints
-from closepack.kernels.jit import inline
+from closepack.kernels.jit import Scratch, inline
 from closepack.kernels.lanes import WIDTH, Lanes, absolute, get, if_less, put, which_less
-from closepack.kernels.vectors import Matrix, Vector, add, transform
+from closepack.kernels.vectors import ZERO, Matrix, Vector, add, transform
 
 LaneVector = tuple[Lanes, Lanes, Lanes]
 X, RANGE = 0, 3  # rows of `sites`: the three coordinates, then how far the site's influence reaches
@@ -21,7 +21,7 @@ class Clusters(NamedTuple):
     sites: Floats  # (4 or more, sites), each in its body's frame
     boxes: Floats  # (6, sites / WIDTH) the middle and the half-widths of each cluster
     first: Ints  # (bodies + 1,) where each body's sites start
-    placed: Floats  # scratch like `sites`, for an image in its neighbour's frame
+    placed: Scratch[Floats]  # like `sites`, for an image in its neighbour's frame
 
 
 def _compact_order(points: Floats) -> Ints:
@@ -94,9 +94,16 @@ def _beyond(x: Lanes, middle: float, half_width: float) -> Lanes:
 
 
 @inline
+def _box(clusters: Clusters, cluster: int) -> tuple[Vector, Vector]:
+    if WIDTH == 1:
+        return column(clusters.sites, X, cluster), ZERO
+    return column(clusters.boxes, 0, cluster // WIDTH), column(clusters.boxes, 3, cluster // WIDTH)
+
+
+@inline
 def placed_near(clusters: Clusters, cluster: int, body: int, batch: int, extra: float) -> np.uint64:
     """Return, as bits, which of a batch of placed sites have the cluster's box in range + extra."""
-    middle, half = column(clusters.boxes, 0, cluster // WIDTH), column(clusters.boxes, 3, cluster // WIDTH)
+    middle, half = _box(clusters, cluster)
     bits = np.uint64(0)
     for first in range(batch, min(batch + BATCH, clusters.first[body + 1]), WIDTH):
         x, y, z = get_vector(clusters.placed, X, first)

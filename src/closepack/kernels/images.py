@@ -95,7 +95,7 @@ def unit_volume(symmetry: Symmetry, pose: Floats) -> float:
 
 @inline
 def _shortened(v: Vector, by: Vector) -> Vector:
-    return subtract(v, scale(np.rint(dot(v, by) / dot(by, by)), by))
+    return subtract(v, scale(round(dot(v, by) / dot(by, by)), by))
 
 
 @routine
@@ -119,7 +119,8 @@ def reduced(lattice: Matrix) -> Matrix:
 def _span(middle: float, room: float, height: float) -> range:
     """Return the integers n with (middle + n·height)² ≤ room."""
     half = math.sqrt(max(room, 0.0))
-    return range(math.ceil((-half - middle) / height), math.floor((half - middle) / height) + 1)
+    # On a GPU, ceil and floor return floats.
+    return range(int(math.ceil((-half - middle) / height)), int(math.floor((half - middle) / height)) + 1)
 
 
 @inline

@@ -2,10 +2,11 @@
 
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import numba
 import platformdirs
@@ -16,6 +17,12 @@ from numba.core.compiler import Compiler
 from closepack.fingerprint import source_hash
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Array = TypeVar("Array")
+
+# The arrays that a kernel writes to. A GPU gives each thread its own copy of scratch, and one row of the
+# arrays that run over poses. Scratch that holds no floats starts there with arbitrary contents.
+Scratch = Annotated[Array, "scratch"]
+PerPose = Annotated[Array, "per pose"]
 
 _OPTIONS = {
     # Everything in fast-math but the promise that no value is infinite or NaN.
@@ -59,20 +66,25 @@ def _cache_root() -> Path | None:
     return root
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, and cache it on disk where a folder is writable.
+@contextmanager
+def cache_folder(*modules: str) -> Iterator[bool]:
+    """Have functions that are decorated within keep their code in a folder, and yield whether there is one.
 
-    numba checks only the function's own file for changes, so the folder is keyed on its imports too.
+    numba checks only a function's own file for changes, so the folder is keyed on the modules' imports too.
     """
-    root = _cache_root()
-    if root is None:
-        return numba.njit(pipeline_class=_KernelCompiler, **_OPTIONS)(function)
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(root / source_hash(function.__module__))
+    root, users_folder = _cache_root(), numba.config.CACHE_DIR
+    if root is not None:
+        numba.config.CACHE_DIR = str(root / source_hash(*modules))
     try:
-        return numba.njit(cache=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
+        yield root is not None
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it on disk where a folder is writable."""
+    with cache_folder(function.__module__) as writable:
+        return numba.njit(cache=writable, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
 
 
 def routine(function: Function) -> Function:

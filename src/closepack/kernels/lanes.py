@@ -2,10 +2,13 @@
 
 The compiler's own vectoriser gives up on loops as short as a molecule, so kernels say it outright.
 Lanes mix with plain numbers in arithmetic, and the functions of `vectors` take tuples of them.
+
+On a GPU, the lanes of a value all belong to one thread, and a kernel may be compiled with fewer of them.
 """
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -19,15 +22,17 @@ _FLAGS = ("contract", "nsz")
 
 
 class LanesType(types.Type):
-    def __init__(self, dtype: types.Float) -> None:
-        self.dtype = dtype
-        super().__init__(f"lanes[{dtype}]")
+    def __init__(self, dtype: types.Float, width: int) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"lanes[{width} x {dtype}]")
 
 
 @register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: LanesType) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
+        super().__init__(
+            manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.width)
+        )
 
 
 def _lanes_among(kinds: Sequence[Any]) -> LanesType | None:
@@ -39,7 +44,7 @@ def _widened(context: Any, builder: Any, signature: Any, values: Sequence[Any]) 
     lanes = _lanes_among(signature.args)
     assert lanes is not None
     empty = ir.Constant(context.get_value_type(lanes), None)
-    everywhere = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None)
+    everywhere = ir.Constant(ir.VectorType(ir.IntType(32), lanes.width), None)
 
     def widen(value: Any, kind: Any) -> Any:
         first = builder.insert_element(
@@ -72,12 +77,30 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
     _define_operator(getattr(operator, f"i{_name}"), _instruction)
 
 
-def _call(builder: Any, name: str, result: Any, values: Sequence[Any], flags: Sequence[str] = ()) -> Any:
-    suffix = f"v{WIDTH}f{32 if values[-1].type.element == ir.FloatType() else 64}"
-    kind = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}"), values, fastmath=flags
-    )
+def _on_gpu(builder: Any) -> bool:
+    """NVIDIA's compiler takes arithmetic on vectors, but no functions of them."""
+    return builder.module.triple.startswith("nvptx")
+
+
+def _split(builder: Any, vector: Any) -> list[Any]:
+    return [builder.extract_element(vector, ir.IntType(32)(lane)) for lane in range(vector.type.count)]
+
+
+def _joined(builder: Any, numbers: Sequence[Any]) -> Any:
+    vector = ir.Constant(ir.VectorType(numbers[0].type, len(numbers)), None)
+    for lane, number in enumerate(numbers):
+        vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
+    return vector
+
+
+def _call(builder: Any, name: str, values: Sequence[Any], flags: Sequence[str] = ()) -> Any:
+    """Call a function that returns the type of its first argument."""
+    kind = ir.FunctionType(values[0].type, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values, fastmath=flags)
+
+
+def _llvm_name(name: str, vector: Any) -> str:
+    return f"llvm.{name}.v{vector.type.count}{vector.type.element.intrinsic_name}"
 
 
 def _lanewise(build: Callable[..., Any]) -> Callable[..., Any]:
@@ -87,29 +110,47 @@ def _lanewise(build: Callable[..., Any]) -> Callable[..., Any]:
     )
 
 
-def _llvm_function(name: str) -> Any:
-    return intrinsic(lambda _, x: (x(x), _lanewise(lambda builder, v: _call(builder, name, v.type, [v]))))
+def _function(name: str) -> Any:
+    def build(builder: Any, vector: Any) -> Any:
+        if not _on_gpu(builder):
+            return _call(builder, _llvm_name(name, vector), [vector])
+        scalar = f"__nv_{name}{'f' if vector.type.element == ir.FloatType() else ''}"
+        return _joined(builder, [_call(builder, scalar, [number]) for number in _split(builder, vector)])
+
+    return intrinsic(lambda _, x: (x(x), _lanewise(build)))
 
 
-sqrt, absolute, rounded = _llvm_function("sqrt"), _llvm_function("fabs"), _llvm_function("rint")
+sqrt, absolute, rounded = _function("sqrt"), _function("fabs"), _function("rint")
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
+def _addresses(context: Any, builder: Any, signature: Any, values: Sequence[Any], count: int) -> list[Any]:
     kind = signature.args[0]
     rows = context.make_array(kind)(context, builder, values[0])
-    index = [context.cast(builder, values[i], signature.args[i], types.intp) for i in (1, 2)]
-    pointer = cgutils.get_item_pointer(context, builder, kind, rows, index)
-    return builder.bitcast(pointer, context.get_value_type(LanesType(kind.dtype)).as_pointer())
+    row, first = (context.cast(builder, values[i], signature.args[i], types.intp) for i in (1, 2))
+    columns = (builder.add(first, first.type(lane)) for lane in range(count))
+    return [cgutils.get_item_pointer(context, builder, kind, rows, [row, column]) for column in columns]
 
 
-@intrinsic
-def get(_: Any, rows: Any, row: Any, first: Any) -> Any:
-    """Return rows[row, first : first + WIDTH]."""
+def getter(width: int) -> Any:
+    """Return `get` for lanes of this width. Everything else takes the width from its arguments."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=4)
+        if _on_gpu(builder):
+            addresses = _addresses(context, builder, signature, values, width)
+            return _joined(builder, list(map(builder.load, addresses)))
+        (start,) = _addresses(context, builder, signature, values, 1)
+        pointer = context.get_value_type(signature.return_type).as_pointer()
+        return builder.load(builder.bitcast(start, pointer), align=4)
 
-    return LanesType(rows.dtype)(rows, row, first), generate
+    @intrinsic
+    def get(_: Any, rows: Any, row: Any, first: Any) -> Any:
+        """Return rows[row, first : first + width]."""
+        return LanesType(rows.dtype, width)(rows, row, first), generate
+
+    return get
+
+
+get = getter(WIDTH)
 
 
 @intrinsic
@@ -117,9 +158,15 @@ def put(_: Any, rows: Any, row: Any, first: Any, x: Any) -> Any:
     """Set rows[row, first : first + WIDTH]."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> None:
-        builder.store(values[3], _address(context, builder, signature, values), align=4)
+        if _on_gpu(builder):
+            addresses = _addresses(context, builder, signature, values, x.width)
+            for number, address in zip(_split(builder, values[3]), addresses, strict=True):
+                builder.store(number, address)
+        else:
+            (start,) = _addresses(context, builder, signature, values, 1)
+            builder.store(values[3], builder.bitcast(start, values[3].type.as_pointer()), align=4)
 
-    return types.void(rows, row, first, x), generate
+    return (types.void(rows, row, first, x), generate) if rows.mutable and rows.dtype == x.dtype else None
 
 
 @intrinsic
@@ -141,11 +188,19 @@ def if_less(_: Any, x: Any, y: Any, then: Any, otherwise: Any) -> Any:
 @intrinsic
 def which_less(_: Any, x: Any, y: Any) -> Any:
     """Return the lanes where x < y, as the bits of an integer."""
-    return types.uint64(x, y), _lanewise(
-        lambda builder, x, y: builder.zext(
-            builder.bitcast(builder.fcmp_ordered("<", x, y), ir.IntType(WIDTH)), ir.IntType(64)
-        )
-    )
+
+    def build(builder: Any, x: Any, y: Any) -> Any:
+        less, word = builder.fcmp_ordered("<", x, y), ir.IntType(32)
+        if _on_gpu(builder):
+            flags = enumerate(_split(builder, less))
+            bits = reduce(
+                builder.or_, [builder.select(flag, word(1 << lane), word(0)) for lane, flag in flags]
+            )
+        else:
+            bits = builder.bitcast(less, ir.IntType(x.type.count))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.uint64(x, y), _lanewise(build)
 
 
 @intrinsic
@@ -165,8 +220,12 @@ def total(_: Any, x: Any) -> Any:
     """Return the sum of the lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
-        kind = values[0].type.element
-        added = _call(builder, "vector.reduce.fadd", kind, [kind(0), values[0]], ("reassoc", "nsz"))
+        (vector,) = values
+        if _on_gpu(builder):
+            added = reduce(builder.fadd, _split(builder, vector))
+        else:
+            name = _llvm_name("vector.reduce.fadd", vector)
+            added = _call(builder, name, [vector.type.element(0), vector], ("reassoc", "nsz"))
         return context.cast(builder, added, x.dtype, types.float64)
 
     return types.float64(x), generate

@@ -11,7 +11,7 @@ import numpy as np
 
 from closepack.arrays import Floats
 from closepack.kernels.images import HALF_ROOT, Symmetry, body_count, centre_of, copy_pose, rotation_of
-from closepack.kernels.jit import inline, routine
+from closepack.kernels.jit import Scratch, inline, routine
 from closepack.kernels.lanes import WIDTH, filled, get, put, total
 from closepack.kernels.vectors import (
     Vector,
@@ -29,9 +29,9 @@ from closepack.kernels.vectors import (
 class Descent(NamedTuple):
     """The minimiser's workspace. Its variables are all in Å: strains and turns are scaled by levers."""
 
-    inverse_hessian: Floats
-    vectors: Floats
-    trial: Floats
+    inverse_hessian: Scratch[Floats]
+    vectors: Scratch[Floats]
+    trial: Scratch[Floats]
 
 
 class Limits(NamedTuple):

@@ -7,7 +7,7 @@ from closepack.kernels import spheres
 from closepack.kernels.bounds import Bounds
 from closepack.kernels.compress import compressor
 from closepack.kernels.images import Images, Symmetry, unit_volume
-from closepack.kernels.jit import kernel
+from closepack.kernels.jit import PerPose, Scratch, kernel
 from closepack.kernels.minimise import Descent
 from closepack.kernels.repair import batch_repairer
 from closepack.kernels.spheres import Spheres, forget_pairs, overlap_energy, repair
@@ -21,11 +21,11 @@ def compress_batch(
     bodies: Spheres,
     bounds: Bounds,
     symmetry: Symmetry,
-    poses: Floats,
-    images: Images,
+    poses: PerPose[Floats],
+    images: Scratch[Images],
     descent: Descent,
     schedule: Floats,
-    volumes: Floats,
+    volumes: PerPose[Floats],
 ) -> None:
     for index in range(len(poses)):
         pose = poses[index]

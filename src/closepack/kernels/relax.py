@@ -15,7 +15,7 @@ from closepack.kernels.images import (
     place,
     unit_volume,
 )
-from closepack.kernels.jit import kernel, routine
+from closepack.kernels.jit import PerPose, Scratch, kernel, routine
 from closepack.kernels.minimise import GRADIENT, Descent, Limits, forget_curvature, minimiser, move
 from closepack.kernels.pair_energy import Splitting, pair_energy
 from closepack.kernels.vectors import IDENTITY, ZERO
@@ -29,7 +29,7 @@ class Lattice(NamedTuple):
     bounds: Bounds  # of the sites, as points
     splitting: Splitting
     waves: Waves
-    images: Images
+    images: Scratch[Images]
     stiffness: float  # kJ/mol/Å², a first guess for any motion of a molecule in its crystal
 
 
@@ -62,12 +62,12 @@ def relax_batch(
     lattice: Lattice,
     pressure: float,
     symmetry: Symmetry,
-    poses: Floats,
+    poses: PerPose[Floats],
     descent: Descent,
     limits: Limits,
-    enthalpies: Floats,
-    converged: Bools,
-    gradients: Floats,
+    enthalpies: PerPose[Floats],
+    converged: PerPose[Bools],
+    gradients: PerPose[Floats],
 ) -> None:
     """Minimise each pose in place. With one evaluation allowed, this only measures it."""
     for index in range(len(poses)):

@@ -17,7 +17,7 @@ from closepack.kernels.images import (
     reduced,
     unit_volume,
 )
-from closepack.kernels.jit import inline, kernel, routine
+from closepack.kernels.jit import PerPose, Scratch, inline, kernel, routine
 from closepack.kernels.vectors import load_matrix, norm, scale, scale_matrix, store_matrix
 
 
@@ -79,7 +79,12 @@ def batch_repairer(kind: ModuleType) -> Callable[..., None]:
     """Compile a module's `repair` for whole batches. numba can cache a closure over a module alone."""
 
     def repair_batch(
-        bodies: Any, bounds: Bounds, symmetry: Symmetry, poses: Floats, images: Images, factors: Floats
+        bodies: Any,
+        bounds: Bounds,
+        symmetry: Symmetry,
+        poses: PerPose[Floats],
+        images: Scratch[Images],
+        factors: PerPose[Floats],
     ) -> None:
         for index in range(len(poses)):
             factors[index] = kind.repair(bodies, bounds, symmetry, poses[index], images)

@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 
 from closepack.arrays import Floats
 from closepack.kernels.jit import inline
-from closepack.kernels.lanes import WIDTH, Lanes, if_less, rounded
+from closepack.kernels.lanes import Lanes, if_less, rounded
 
 _ERFC_SCALE, _ERFC_END = 0.4, 7.0
 
@@ -26,7 +26,9 @@ def _polynomial(
         fitted = np.polynomial.Chebyshev.interpolate(function, degree, domain).convert(
             kind=np.polynomial.Polynomial
         )
-        *lower, result = (ir.Constant(x.type, [float(coefficient)] * WIDTH) for coefficient in fitted.coef)
+        *lower, result = (
+            ir.Constant(x.type, [float(coefficient)] * x.type.count) for coefficient in fitted.coef
+        )
         for coefficient in reversed(lower):
             result = builder.fadd(
                 builder.fmul(result, x, flags=("contract",)), coefficient, flags=("contract",)
@@ -37,23 +39,41 @@ def _polynomial(
 
 
 def _scaled_erfc_of_t(t: Floats) -> Floats:
-    return np.array([math.erfc(x) * math.exp(x * x) for x in (1 / t - 1) / _ERFC_SCALE])
+    return np.array([math.erfc(x) * math.exp(x * x) for x in np.minimum((1 / t - 1) / _ERFC_SCALE, 20.0)])
+
+
+def _cosine_of_square(square: Floats) -> Floats:
+    return np.cos(2 * np.pi * np.sqrt(square))
+
+
+def _sine_over_turns_of_square(square: Floats) -> Floats:
+    return 2 * np.pi * np.sinc(2 * np.sqrt(square))
 
 
 _small_power_of_two = _polynomial(np.exp2, (-0.5, 0.5), (5, 10))
 _scaled_erfc = _polynomial(_scaled_erfc_of_t, (1 / (1 + _ERFC_SCALE * _ERFC_END), 1.0), (6, 13))
-_cosine = _polynomial(lambda square: np.cos(2 * np.pi * np.sqrt(square)), (0.0, 0.25), (5, 9))
-_sine_over_turns = _polynomial(lambda square: 2 * np.pi * np.sinc(2 * np.sqrt(square)), (0.0, 0.25), (5, 9))
+_cosine = _polynomial(_cosine_of_square, (0.0, 0.25), (5, 9))
+_sine_over_turns = _polynomial(_sine_over_turns_of_square, (0.0, 0.25), (5, 9))
+# What each intrinsic of this module stands for, where nothing is compiled.
+APPROXIMATED: dict[str, Callable[..., Any]] = {
+    "_small_power_of_two": np.exp2,
+    "_whole_power_of_two": np.exp2,
+    "_scaled_erfc": _scaled_erfc_of_t,
+    "_cosine": _cosine_of_square,
+    "_sine_over_turns": _sine_over_turns_of_square,
+}
 
 
 @intrinsic
 def _whole_power_of_two(_: Any, whole: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
         bits, bias, mantissa = (64, 1023, 52) if whole.dtype.bitwidth == 64 else (32, 127, 23)
-        integers = ir.VectorType(ir.IntType(bits), WIDTH)
+        integers = ir.VectorType(ir.IntType(bits), whole.width)
         # Adding 2^mantissa leaves a whole number in the low bits, from where it shifts into the exponent.
-        low_bits = builder.fadd(values[0], ir.Constant(values[0].type, [2.0**mantissa + bias] * WIDTH))
-        exponent = builder.shl(builder.bitcast(low_bits, integers), ir.Constant(integers, [mantissa] * WIDTH))
+        low_bits = builder.fadd(values[0], ir.Constant(values[0].type, [2.0**mantissa + bias] * whole.width))
+        exponent = builder.shl(
+            builder.bitcast(low_bits, integers), ir.Constant(integers, [mantissa] * whole.width)
+        )
         return builder.bitcast(exponent, values[0].type)
 
     return whole(whole), generate

@@ -20,7 +20,7 @@ from closepack.kernels.clusters import (
     placed_near,
 )
 from closepack.kernels.images import TOO_MANY, Images, Symmetry, copy_image, copy_pose, drift, gather, place
-from closepack.kernels.jit import inline, routine
+from closepack.kernels.jit import Scratch, inline, routine
 from closepack.kernels.lanes import WIDTH, get, if_less, take_lowest, which_less
 from closepack.kernels.repair import repairer
 from closepack.kernels.vectors import (
@@ -46,9 +46,9 @@ class Spheres(NamedTuple):
     clusters: Clusters  # the same spheres in single precision, which only ever proposes pairs
     listed_within: Floats  # (contact + skin)², in single precision
     skin: float
-    pairs: Ints  # (capacity, 2)
-    listed_pose: Floats  # the pose at which the pairs were listed
-    listed_images: Ints  # (1,) how many images have pairs, or TOO_MANY before there is a list
+    pairs: Scratch[Ints]  # (capacity, 2)
+    listed_pose: Scratch[Floats]  # the pose at which the pairs were listed
+    listed_images: Scratch[Ints]  # (1,) how many images have pairs, or TOO_MANY before there is a list
 
 
 def new_spheres(centres: Sequence[Floats], contact: Floats, skin: float) -> Spheres:
@@ -63,7 +63,7 @@ def new_spheres(centres: Sequence[Floats], contact: Floats, skin: float) -> Sphe
         clusters=clusters,
         listed_within=np.where(contact > 0, (contact + 1.001 * skin) ** 2, -np.inf).astype(np.float32),
         skin=skin,
-        pairs=np.empty((1000 + 200 * len(origin), 2), np.uint32),
+        pairs=np.empty((1000 + 200 * len(origin), 2), np.uint16),
         listed_pose=np.empty((3 + 4 * len(centres), 3)),
         listed_images=np.empty(1, np.int64),
     )

@@ -27,7 +27,7 @@ from closepack.kernels.images import (
     primitive_lattice,
     rotation_of,
 )
-from closepack.kernels.jit import inline, routine
+from closepack.kernels.jit import Scratch, inline, routine
 from closepack.kernels.lanes import WIDTH, Lanes, filled, get, if_less, put, sqrt, total
 from closepack.kernels.pair_energy import CHARGE, DIPOLE, DISPERSION, Splitting, quadrupole_at, totals
 from closepack.kernels.special import decay, scaled_erfc, wave
@@ -59,13 +59,13 @@ MULTIPLICITY = 3  # the row of `Waves.indices` after h, k and l
 class Waves(NamedTuple):
     """The wave vectors that symmetry does not relate, and the workspace of the sum."""
 
-    indices: Floats  # (4, capacity)
-    listed: Ints  # (1,) their count, or TOO_MANY before there is a list
+    indices: Scratch[Floats]  # (4, capacity)
+    listed: Scratch[Ints]  # (1,) their count, or TOO_MANY before there is a list
     lattice: Symmetry  # P1, to walk the reciprocal lattice as if it were a packing
-    pose: Floats  # that packing, when the list was made
-    images: Images
+    pose: Scratch[Floats]  # that packing, when the list was made
+    images: Scratch[Images]
     radii: Floats  # (1,) zero
-    phases: Floats  # (operations·sites, 2·WIDTH) cosines and sines
+    phases: Scratch[Floats]  # (operations·sites, 2·WIDTH) cosines and sines
     atoms: Ints  # (bodies,) sites without the padding
     total_dispersion: float  # Σ √C over the asymmetric unit
     operations: Ints  # those to sum over: with a centre of inversion, only the proper ones

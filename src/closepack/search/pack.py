@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from closepack.devices import Device
 from closepack.errors import InputError
 from closepack.landscape.finish import finish
 from closepack.model.compound import Compound
@@ -35,13 +36,14 @@ def pack_molecules(
     effort: float = 1.0,
     radii: RadiiSettings | None = None,
     compress: bool = True,
+    device: Device = "cpu",
 ) -> DensestCrystal:
     """Pack hard van der Waals molecules. Without `compress`, ETRPA works with repair alone."""
     compound = Compound(molecules, [0.0] * len(molecules), [[index] for index in range(len(molecules))])
     choice = tuple(range(len(molecules))) * z_prime
     unit = compound.unit(choice)
     bodies = unit.bodies(radii or RadiiSettings(), hydrogen_bonds=False)
-    packer, rng = Packer(bodies, group), np.random.default_rng([seed, group.number, z_prime])
+    packer, rng = Packer(bodies, group, device), np.random.default_rng([seed, group.number, z_prime])
     with threadpool_limits(1):
         if compress:
             starts = _STARTS if group.multiplicity * len(choice) > 1 else _STARTS_IN_A_LATTICE

@@ -3,6 +3,8 @@
 import numpy as np
 
 from closepack.arrays import Floats
+from closepack.devices import Device, on_device
+from closepack.kernels.lanes import WIDTH
 from closepack.kernels.minimise import new_descent
 from closepack.model.bodies import Bodies
 from closepack.model.groups import SpaceGroup
@@ -16,9 +18,10 @@ POLISH = np.array([[10.0**-power, 1e-4 * 10.0**-power, 1000] for power in range(
 class Packer:
     """Holds the workspace for packing some bodies in a group."""
 
-    def __init__(self, bodies: Bodies, group: SpaceGroup) -> None:
-        self.bodies, self.group = bodies, group
-        shapes, self._repair, self._compress = bodies.kernels()
+    def __init__(self, bodies: Bodies, group: SpaceGroup, device: Device = "cpu") -> None:
+        self.bodies, self.group, self.device = bodies, group, device
+        shapes, *kernels = bodies.kernels()
+        self._repair, self._compress = (on_device(device, kernel, WIDTH) for kernel in kernels)
         bounds = bodies.bounds
         self._problem = shapes, bounds, kernel_symmetry(group)
         self._images = image_space(bounds, bounds.thickness)
@@ -27,10 +30,14 @@ class Packer:
     def densities(self, poses: Floats) -> Floats:
         return self.bodies.volume / unit_volumes(self.group, poses)
 
-    def repair(self, poses: Floats) -> Packings:
-        """Scale each cell, up or down, to its outermost contact. The density is 0 where none exists."""
+    def _scaled(self, poses: Floats) -> tuple[Floats, Floats]:
         poses, factors = poses.copy(), np.empty(len(poses))
         self._repair(*self._problem, poses, self._images, factors)
+        return poses, factors
+
+    def repair(self, poses: Floats) -> Packings:
+        """Scale each cell, up or down, to its outermost contact. The density is 0 where none exists."""
+        poses, factors = self._scaled(poses)
         return Packings(self.group, poses, np.where(np.isfinite(factors), self.densities(poses), 0.0))
 
     def compress(self, poses: Floats, schedule: Floats = JAM) -> Packings:
@@ -45,4 +52,4 @@ class Packer:
 
     def jam(self, poses: Floats) -> Packings:
         """Repair and then compress, so that no body starts inside another."""
-        return self.compress(self.repair(poses).poses)
+        return self.compress(self._scaled(poses)[0])

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from closepack.arrays import Floats
+from closepack.devices import Device
 from closepack.model.compound import Choice, Compound
 from closepack.model.groups import space_group
 from closepack.model.packings import Packings, joined
 from closepack.model.radii import RadiiSettings
 from closepack.search.conformers import starting_choices
 from closepack.search.effort import needs_hops
-from closepack.search.harvest import jammed_generations, restart_sizes
+from closepack.search.harvest import Restart, jammed_in_step, restart_sizes, steps_together
 from closepack.search.history import History
 from closepack.search.packer import Packer
 from closepack.search.plan import Shard
@@ -33,6 +35,7 @@ def search_shard(
     racemic: bool,
     seed: int,
     history: History,
+    device: Device = "cpu",
 ) -> Iterator[tuple[Choice, Packings]]:
     """Yield the jams of each restart, with the conformers that they are made of."""
     rng = np.random.default_rng([seed, shard.group, shard.z_prime, shard.round])
@@ -48,12 +51,23 @@ def search_shard(
     generations = settings.generations
     if needs_hops(compound, shard.z_prime):
         generations = min(generations, max(sizes[0] // _LEAST_POPULATION, 1))
-    for size, choice in zip(sizes, starting_choices(compound, shard.z_prime, len(sizes), rng), strict=True):
-        packer = Packer(compound.bodies(choice, radii, settings.hydrogen_bonds), group)
-        torus = Torus(packer.bodies, group, hands=rng if may_invert.any() else None, may_invert=may_invert)
-        run = history.watch(jammed_generations(packer, torus, size, generations, rng))
-        jams = joined([jams for _, jams in run])
-        yield choice, jams[jams.densities > 0]
+    choices = list(starting_choices(compound, shard.z_prime, len(sizes), rng))
+    hands = rng if may_invert.any() else None
+    for together in steps_together(choices, device):
+        choice = choices[together[0]]
+        packer = Packer(compound.bodies(choice, radii, settings.hydrogen_bonds), group, device)
+        restarts = [
+            Restart(
+                Torus(packer.bodies, group, hands=hands, may_invert=may_invert), sizes[index], generations
+            )
+            for index in together
+        ]
+        runs: list[list[tuple[Floats, Packings]]] = [[] for _ in together]
+        for index, angles, jams in jammed_in_step(packer, restarts, rng):
+            runs[index].append((angles, jams))
+        for run in runs:
+            jams = joined([jams for _, jams in history.watch(run)])
+            yield choice, jams[jams.densities > 0]
 
 
 def lowest_conformers(
