@@ -1,86 +1,94 @@
-"""The speed of comparing and writing crystals on one core, beside OXtalign where that is installed.
+"""The CPU time of each step on one crystal, for molecules of 6 to 150 atoms in triclinic to cubic groups.
 
-    python benchmarks/crystals.py CRYSTAL...
+    python benchmarks/crystals.py
 
-Each crystal is compared with a copy whose cell is strained and whose molecules are moved and turned, by
-four amounts that run from a clear match to none. Target: 1 ms a prepared pair.
+The crystals are jams from random starts. Target: 1 ms for a comparison of prepared crystals, at 24 atoms.
 """
 
-import sys
 import tempfile
 import time
-from collections import defaultdict
-from dataclasses import replace
-from importlib.util import find_spec
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from closepack.compare.clusters import prepare_crystal
 from closepack.compare.matching import match_crystals
 from closepack.compare.powder import powder_pattern
+from closepack.density.estimate import packing_fraction
+from closepack.density.settings import DensitySettings
 from closepack.formats.cif import write_cif
 from closepack.formats.crystals import read_molecular_crystal
-from closepack.model.crystal import SYMBOLS
+from closepack.formats.molecules import read_molecules
+from closepack.model.groups import space_group
+from closepack.model.molecular_unit import MolecularUnit
+from closepack.model.radii import RadiiSettings, vdw_radii
 from closepack.model.symmetry import symmetrise
+from closepack.search.packer import Packer
+from closepack.search.torus import Torus
 
-milliseconds = defaultdict(list)
-
-
-def timed(name, function, *arguments):
-    start = time.process_time()
-    result = function(*arguments)
-    milliseconds[name].append(1e3 * (time.process_time() - start))
-    return result
-
-
-def distorted(crystal, amount, rng):
-    """Molecules also move apart, so that a peer that finds its own bonds finds the same ones."""
-    strain = (1 + 0.06 * amount) * np.eye(3) + rng.normal(0, 0.02 * amount, (3, 3))
-    centres = crystal.centroids
-    turns = Rotation.from_rotvec(rng.normal(0, 0.05 * amount, centres.shape)[crystal.molecule])
-    moved = centres @ strain + rng.normal(0, 0.05 * amount, centres.shape)
-    positions = moved[crystal.molecule] + turns.apply(crystal.positions - centres[crystal.molecule])
-    return replace(crystal, cell=crystal.cell @ strain, positions=positions)
+_ARM = "-c2ccc(cc2)-c2ccc(C)cc2"
+MOLECULES = {  # by atoms
+    6: "NC=O",
+    24: "Cn1cnc2c1c(=O)n(C)c(=O)n2C",
+    60: "c1cc2c3cccc4c5cccc6c7cccc8c9cccc%10c%11cccc%12c(c1)c2c1c(c34)c(c56)c(c78)c(c9%10)c1c%11%12",
+    150: f"c1({_ARM})c({_ARM})c({_ARM})c({_ARM})c({_ARM})c1{_ARM}",
+}
+GROUPS = ("P-1", "P21/c", "P212121", "C2/c", "Pbca", "R-3", "P41212", "Pa-3")
 
 
-def peer_match(*crystals):
-    import oxtalign
+@cache
+def unit_of(molecule):
+    return MolecularUnit(read_molecules(molecule))
 
-    built = [
-        oxtalign.from_arrays([SYMBOLS[n] for n in c.numbers], c.fractional % 1, cell=c.cell) for c in crystals
-    ]
-    return timed("OXtalign, per pair", oxtalign.compare, *built)
+
+def packer_for(molecule, symbol):
+    return Packer(unit_of(molecule).bodies(RadiiSettings(), hydrogen_bonds=False), space_group(symbol))
+
+
+def random_poses(packer, count, rng):
+    torus = Torus(packer.bodies, packer.group)
+    return torus.poses(rng.uniform(-np.pi, np.pi, (count, torus.dimensions)))
+
+
+def jammed_crystals(molecule, symbol, count, rng):
+    """Return the densest `count` of twice as many jams."""
+    packer = packer_for(molecule, symbol)
+    jams = packer.jam(random_poses(packer, 2 * count, rng))
+    return [unit_of(molecule).crystal(packer.group, pose) for pose in jams.densest(count).poses]
+
+
+def milliseconds(crystal, other, path):
+    times = {}
+
+    def timed(name, function, *arguments):
+        start = time.process_time()
+        result = function(*arguments)
+        times[name] = 1e3 * (time.process_time() - start)
+        return result
+
+    timed("symmetry and CIF", lambda: write_cif(symmetrise(crystal), path, "a"))
+    timed("read", read_molecular_crystal, path)
+    timed("density", packing_fraction, crystal, vdw_radii(crystal.numbers), DensitySettings(), 0)
+    timed("powder", powder_pattern, crystal)
+    prepared = timed("prepare", prepare_crystal, crystal)
+    timed("compare, alike", match_crystals, prepared, prepare_crystal(crystal))
+    timed("compare, unlike", match_crystals, prepared, prepare_crystal(other))
+    return times
 
 
 def main():
     rng = np.random.default_rng(0)
-    results = []
-    for path in sys.argv[1:]:
-        crystal = timed("read", read_molecular_crystal, path)
-        with tempfile.TemporaryDirectory() as folder:
-            timed(
-                "write_cif", write_cif, timed("symmetrise", symmetrise, crystal), Path(folder, "a.cif"), "a"
-            )
-        timed("powder_pattern", powder_pattern, crystal)
-        prepared = timed("prepare_crystal", prepare_crystal, crystal)
-        for amount in 0.25, 0.75, 1.5, 3:
-            other = distorted(crystal, amount, rng)
-            ours = timed("match_crystals, per pair", match_crystals, prepared, prepare_crystal(other))
-            if find_spec("oxtalign"):
-                peer = peer_match(crystal, other)
-                results.append((ours.matched == 15, peer.n_matched == 15, abs(ours.rmsd - peer.rmsd_n)))
-    for name, times in milliseconds.items():
-        print(f"{name:26} median {np.median(times):6.2f} ms, 90% under {np.quantile(times, 0.9):6.2f} ms")
-    if results:
-        ours, peer, difference = map(np.array, zip(*results, strict=True))
-        print(
-            f"Of {len(results)} pairs, 15 molecules match for both in {(ours & peer).sum()}, "
-            f"for closepack alone in {(ours & ~peer).sum()}, "
-            f"for OXtalign alone in {(peer & ~ours).sum()}. "
-            f"Where both match, the RMSDs differ by a median of {np.median(difference[ours & peer]):.4f} Å."
-        )
+    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
+        for row, (atoms, symbol) in enumerate((a, s) for a in MOLECULES for s in ("P-1", "P21/c", "Pa-3")):
+            crystals = jammed_crystals(MOLECULES[atoms], symbol, 5, rng)
+            pairs = zip(crystals, crystals[1:] + crystals[:1], strict=True)
+            medians = pd.DataFrame([milliseconds(*pair, Path(folder, "a.cif")) for pair in pairs]).median()
+            if not row:
+                print("| atoms a molecule | group |", " | ".join(medians.index), "|\n" + "|---" * 9 + "|")
+            print(f"| {atoms} | {symbol} |", " | ".join(f"{each:.1f}" for each in medians), "|", flush=True)
 
 
 if __name__ == "__main__":

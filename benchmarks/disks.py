@@ -1,10 +1,8 @@
-"""Time `closepack disks sample` at φ = 0.70 on one core, beside HOOMD-blue.
+"""Time `closepack disks sample` at φ = 0.70 on one core.
 
-    micromamba create -p /tmp/hoomd -c conda-forge 'hoomd=*=cpu*'
-    python benchmarks/disks.py --hoomd-python /tmp/hoomd/bin/python
+    python benchmarks/disks.py
 
-Our rate is all moves over the CPU time of the whole command: start-up, tuning and observables included.
-HOOMD's is its best over `nselect`, for the moves alone.
+The rate is all moves over the CPU time of the whole command: start-up, tuning and observables included.
 """
 
 import argparse
@@ -12,18 +10,10 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
-
-import numpy as np
-
-from closepack.disks.configuration import two_sizes
-from closepack.disks.sample import sample
-from closepack.disks.settings import Sampling
 
 PHI = 0.70
 SIZES = (400, 4096, 65_536)
-TARGET_SPEED_UPS = {1.0: 10, 1.4: 5}  # by size ratio
+SIZE_RATIOS = (1.0, 1.4)
 TARGET_COLLISIONS = 25e6
 MILLION_SLOWDOWN, MILLION_MB = 2, 1000
 
@@ -38,26 +28,9 @@ def our_rate(n, moves, *options):
     return result["moves"] / (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024
 
 
-def hoomd_rate(python, n, size_ratio):
-    run = sample(two_sizes(n, size_ratio), PHI, Sampling(sweeps=500, burn_in=0.8))
-    with tempfile.TemporaryDirectory() as folder:
-        state, disks = Path(folder) / "state.npz", run.final
-        np.savez(
-            state, positions=disks.wrapped_positions, diameters=2 * disks.radii, box=disks.box, step=run.step
-        )
-        printed = subprocess.check_output(
-            [python, Path(__file__).with_name("disks_hoomd.py"), state], text=True
-        )
-    rate, nselect, version = printed.split()
-    return float(rate), f"HOOMD {version}, nselect {nselect}"
-
-
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument(
-        "--hoomd-python", help="a Python that can import hoomd; without it, only we are timed"
     )
     parser.add_argument("--moves", type=float, default=7e8, help="per run; half of it for the slower cases")
     options = parser.parse_args()
@@ -65,15 +38,11 @@ def main():
     our_rate(400, 0, "--method", "event-chain"), our_rate(400, 0, "--size-ratio", 1.4)  # compile
 
     rates = {}
-    for size_ratio, target in TARGET_SPEED_UPS.items():
+    for size_ratio in SIZE_RATIOS:
         for n in SIZES:
             rate, _ = our_rate(n, options.moves / size_ratio**2, "--size-ratio", size_ratio)
             rates[n, size_ratio] = rate
-            line = f"Metropolis, N = {n}, ratio {size_ratio}: {rate / 1e6:.1f} million/s"
-            if options.hoomd_python:
-                theirs, peer = hoomd_rate(options.hoomd_python, n, size_ratio)
-                line += f"; {peer}: {theirs / 1e6:.2f}; {rate / theirs:.1f} times (target {target})"
-            print(line, flush=True)
+            print(f"Metropolis, N = {n}, ratio {size_ratio}: {rate / 1e6:.1f} million/s", flush=True)
     for n in SIZES:
         rate, _ = our_rate(n, options.moves / 2, "--method", "event-chain")
         print(

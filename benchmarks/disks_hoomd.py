@@ -1,4 +1,4 @@
-"""Print HOOMD-blue's hard-disk trial moves per CPU second. Run by disks.py, in HOOMD's own Python."""
+"""Print HOOMD-blue's hard-disk trial moves per CPU second. Run by peers.py, in HOOMD's own Python."""
 
 import sys
 import time
@@ -39,4 +39,4 @@ if __name__ == "__main__":
     rate, nselect = best_rate(
         state["positions"], state["diameters"], float(state["box"]), float(state["step"])
     )
-    print(rate, nselect, hoomd.version.version)
+    print(rate, nselect)

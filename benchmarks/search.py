@@ -110,9 +110,14 @@ def compare(smiles, group, z_prime, seconds, seeds):
     return [f"{best:.4f}, {count:.0f}" for best, count in scores]
 
 
-with threadpool_limits(1):
-    seconds, seeds = float(sys.argv[1]) if sys.argv[1:] else 2.0, int(sys.argv[2]) if sys.argv[2:] else 3
-    columns = [compare(*case, seconds, seeds) for case in CASES.values()]
-print("| method |", " | ".join(CASES), "|\n|---|---|---|---|")
-for row in zip(METHODS, *columns, strict=True):
-    print("|", " | ".join(row), "|")
+def main():
+    with threadpool_limits(1):
+        seconds, seeds = float(sys.argv[1]) if sys.argv[1:] else 2.0, int(sys.argv[2]) if sys.argv[2:] else 3
+        columns = [compare(*case, seconds, seeds) for case in CASES.values()]
+    print("| method |", " | ".join(CASES), "|\n|---|---|---|---|")
+    for row in zip(METHODS, *columns, strict=True):
+        print("|", " | ".join(row), "|")
+
+
+if __name__ == "__main__":
+    main()

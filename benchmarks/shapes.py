@@ -1,16 +1,13 @@
-"""Pack every shape whose best density is known, with default settings, and time it beside HOOMD-blue.
+"""Pack every shape whose best density is known, with default settings, and time it.
 
-    micromamba create -p /tmp/hoomd -c conda-forge 'hoomd=*=cpu*'
-    python benchmarks/shapes.py --hoomd-python /tmp/hoomd/bin/python
+    python benchmarks/shapes.py
 
-Our time is that of the search, the polish and the overlap test, once compiled, on one core. The exit status
+The time is that of the search, the polish and the overlap test, once compiled, on one core. The exit status
 is 1 if a target is missed.
 """
 
 import argparse
 import csv
-import json
-import subprocess
 import sys
 from math import pi, sqrt
 from pathlib import Path
@@ -63,8 +60,6 @@ AT_LEAST = [
 # For the other solids, the seeds must agree with the best of them.
 OTHERS = [(name, "P1", 1, None) for name in SOLIDS if name not in {row[0] for row in KNOWN}]
 MOST_SECONDS = {("tetrahedron", "P1"): 1.0, ("pentagon", "p2"): 0.1}  # all others: ten minutes
-# Bodies in the box, sweeps in a run, and runs.
-FLOPPY_BOXES = {("tetrahedron", "P1"): (1, 30_000, 4), ("pentagon", "p2"): (2, 12_000, 8)}
 PUBLISHED = Path(__file__).parent.parent / "results" / "published" / "shapes"
 
 
@@ -79,21 +74,6 @@ def measure(name, symbol, z_prime, seeds):
             (found.packing.packing_fraction, process_time() - started, found.times_found / found.starts)
         )
     return np.transpose(rows)
-
-
-def hoomd_seconds(python, name, symbol, optimum):
-    """Return the CPU seconds per success, which are infinite if there is none."""
-    shape, (bodies, sweeps, runs) = read_shape(name), FLOPPY_BOXES[name, symbol]
-    case = {"vertices": shape.vertices.tolist(), "volume": shape.volume, "optimum": optimum}
-    argument = json.dumps(case | {"bodies": bodies, "sweeps": sweeps, "runs": runs})
-    script = Path(__file__).with_name("shapes_hoomd.py")
-    successes, seconds = subprocess.check_output(
-        [python, script, argument], stderr=subprocess.DEVNULL
-    ).split()
-    print(
-        f"  HOOMD: within 1e-3 in {int(successes)} of {runs} runs, which took {float(seconds):.1f} s in all"
-    )
-    return float(seconds) / int(successes) if int(successes) else np.inf
 
 
 def published_tables_hold():
@@ -121,7 +101,6 @@ def published_tables_hold():
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--hoomd-python", help="A Python that has HOOMD-blue.")
     arguments = parser.parse_args()
     for name in "disc", "pentagon":  # compiles both kinds of body
         measure(name, "p1", 1, 1)
@@ -145,10 +124,6 @@ def main():
                 f"{np.median(seconds):9.3f}{seconds.max():8.3f}{'' if met else '  MISSED'}",
                 flush=True,
             )
-            if arguments.hoomd_python and (name, symbol) in FLOPPY_BOXES:
-                ratio = hoomd_seconds(arguments.hoomd_python, name, symbol, known) / seconds.mean()
-                print(f"  Each success costs HOOMD {ratio:.1f} times our run.")
-                met &= ratio >= 2
             passed &= met
     return 0 if passed else 1
 

@@ -1,4 +1,4 @@
-"""Print HOOMD-blue's CPU seconds per success with a floppy box. Run by shapes.py, in HOOMD's own Python.
+"""Print HOOMD-blue's CPU seconds per success with a floppy box. Run by peers.py, in HOOMD's own Python.
 
 A run raises the pressure geometrically from a dilute start, and succeeds once within 1e-3 of the optimum.
 """

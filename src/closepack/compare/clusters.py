@@ -65,6 +65,16 @@ class PreparedCrystal:
     molecules: Molecules
     clusters: list[Cluster]
 
+    @cached_property
+    def cluster_atoms(self) -> tuple[Ints, Floats]:
+        """The kinds (clusters, atoms) and places in the crystal (clusters, atoms, 3), padded with NaN."""
+        shape = len(self.clusters), max(len(cluster.kinds) for cluster in self.clusters)
+        kinds, places = np.zeros(shape, np.int64), np.full((*shape, 3), np.nan)
+        for row, cluster in enumerate(self.clusters):
+            kinds[row, : len(cluster.kinds)] = cluster.kinds
+            places[row, : len(cluster.kinds)] = cluster.positions + cluster.centre
+        return kinds, places
+
 
 def prepare_crystal(crystal: MolecularCrystal) -> PreparedCrystal:
     """Do once the work that every comparison with this crystal needs."""

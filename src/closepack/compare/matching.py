@@ -11,7 +11,7 @@ from closepack.kernels.overlay import Pairing, overlay
 from closepack.model.crystal import MolecularCrystal
 
 _SIDE_TOLERANCE = 0.5, 0.15  # Å, plus this share of the side
-_MOST_TRIANGLES = 240  # a fullerene has 120 symmetry operations
+_MOST_TRIANGLES = 240  # for each cluster; a fullerene has 120 symmetry operations
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ def _shell_gap(cluster: Cluster, other: Cluster) -> float:
 
 
 def _match_cluster(cluster: Cluster, crystal: PreparedCrystal) -> Match:
-    triangles = np.concatenate([_like_anchor(cluster, other) for other in crystal.clusters]).reshape(-1, 3)
+    triangles = _like_anchor(cluster, crystal).reshape(-1, 3)
     atoms = len(cluster.positions)
     trial, best = (Pairing(np.zeros((atoms, 3)), np.zeros(atoms, np.int64)) for _ in range(2))
     anchor = cluster.positions[cluster.anchor]
@@ -78,27 +78,28 @@ def _match_cluster(cluster: Cluster, crystal: PreparedCrystal) -> Match:
     )
 
 
-def _like_anchor(cluster: Cluster, other: Cluster) -> Floats:
-    """Return the triangles (n, 3, 3) of the other cluster that the anchor may lie on, the likeliest first."""
-    if cluster.molecules.species[0] != other.molecules.species[0]:
+def _like_anchor(cluster: Cluster, crystal: PreparedCrystal) -> Floats:
+    """Return the crystal's triangles (n, 3, 3) that the anchor may lie on, the likeliest first."""
+    if cluster.molecules.species[0] != crystal.clusters[0].molecules.species[0]:
         return np.empty((0, 3, 3))
-    size = cluster.molecules.starts[1]
-    central = np.arange(len(other.kinds)) < size
-    a, b, c = (
-        other.positions[(other.kinds == cluster.kinds[atom]) & (central == (atom < size))]
-        for atom in cluster.anchor
-    )
-    corners = cluster.positions[cluster.anchor]
+    (kinds, places), size = crystal.cluster_atoms, cluster.molecules.starts[1]
+
+    def like(atom: int) -> Floats:
+        """Return each cluster's atoms that this one may lie on, padded with NaN, which fits no side."""
+        if atom < size:  # every central molecule lists its kinds alike
+            return places[:, :size][:, kinds[0, :size] == cluster.kinds[atom]]
+        return np.where(kinds[:, size:, None] == cluster.kinds[atom], places[:, size:], np.nan)
 
     def misfit(first: Floats, second: Floats, side: Floats) -> Floats:
         length = math.hypot(*side)
-        lengths = np.sqrt(np.square(first[:, None] - second).sum(axis=2))
+        lengths = np.sqrt(np.square(first[:, :, None] - second[:, None]).sum(axis=3))
         return np.abs(lengths - length) / (_SIDE_TOLERANCE[0] + _SIDE_TOLERANCE[1] * length)
 
+    (a, b, c), corners = map(like, cluster.anchor.tolist()), cluster.positions[cluster.anchor]
     ab = misfit(a, b, corners[1] - corners[0])
-    i, j = np.nonzero(ab < 1)
+    row, i, j = np.nonzero(ab < 1)
     ac, bc = misfit(a, c, corners[2] - corners[0]), misfit(b, c, corners[2] - corners[1])
-    worst = np.maximum(ab[i, j, None], np.maximum(ac[i], bc[j]))
+    worst = np.maximum(ab[row, i, j, None], np.maximum(ac[row, i], bc[row, j]))
     pair, k = np.nonzero(worst < 1)
-    likeliest = np.argsort(worst[pair, k], kind="stable")[:_MOST_TRIANGLES]
-    return np.stack([a[i[pair]], b[j[pair]], c[k]], axis=1)[likeliest] + other.centre
+    likeliest = np.argsort(worst[pair, k], kind="stable")[: _MOST_TRIANGLES * len(kinds)]
+    return np.stack([a[row, i][pair], b[row, j][pair], c[row[pair], k]], axis=1)[likeliest]
