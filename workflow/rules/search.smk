@@ -57,6 +57,7 @@ rule search:
         "logs/search/{shard}.log",
     benchmark:
         "logs/benchmarks/search/{shard}.tsv"
+    priority: lambda wildcards: shards[wildcards.shard].starts / settings.search.starts  # long jobs first
     resources:
         **needs(1000, 2 + settings.search.starts * max(settings.z_prime) ** 2 / 2000),
     params:
@@ -115,8 +116,9 @@ rule filter:
         "logs/filter.log",
     benchmark:
         "logs/benchmarks/filter.tsv"
+    threads: 4 if settings.ranking == "energy" else 1
     resources:
-        **needs(1000 + 200 * SHARES, 10 + 2 * SHARES),
+        **needs(1500 + 200 * SHARES, 10 + 2 * SHARES),
     params:
         **stage("filter.py", "filter", "cluster", "space_groups", "ranking"),
     script:

@@ -12,6 +12,7 @@
 """
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from closepack.model.crystal import MolecularCrystal
 from closepack.model.groups import space_group
 from closepack.model.packings import Packings
 from closepack.model.radii import RadiiSettings
+from closepack.parallel import run_all
 
 _ANGSTROM_PER_KJ_MOL = 0.1
 
@@ -86,24 +88,31 @@ def merge_clusters(table: pd.DataFrame, labels: Ints, scores: Floats, points: Fl
     return merged.iloc[kept]
 
 
-def distinct(table: pd.DataFrame, compound: Compound, distance: float, per_search: bool) -> pd.DataFrame:
+def _scores(table: pd.DataFrame) -> Floats:
+    return table["energy_kj_mol"].to_numpy() if "energy_kj_mol" in table else -table["density"].to_numpy()
+
+
+def distinct(
+    table: pd.DataFrame, compound: Compound, distance: float, per_search: bool, workers: int = 1
+) -> pd.DataFrame:
     """Merge the candidates by single linkage, cut at a distance between descriptors, and keep the best.
 
     Minima must agree in energy too. With `per_search`, each group and Z′ keeps its own count of finds.
     """
     if table.empty:
         return table
-    points = descriptors(table, compound)
-    scores = -table["density"].to_numpy()
+    if per_search:
+        searches = sorted(
+            (own for _, own in table.groupby(["searched", "z_searched"])), key=len, reverse=True
+        )
+        merged = pd.concat(
+            run_all([partial(distinct, own, compound, distance, False) for own in searches], workers)
+        )
+        return merged.iloc[np.lexsort((merged["z_searched"], merged["searched"], _scores(merged)))]
+    points, scores = descriptors(table, compound), _scores(table)
     if "energy_kj_mol" in table:
-        scores = table["energy_kj_mol"].to_numpy()
         points = np.column_stack([points, _ANGSTROM_PER_KJ_MOL * scores])
-    labels = np.zeros(len(table), int)
-    for rows in (
-        table.groupby(["searched", "z_searched"]).indices.values() if per_search else [np.arange(len(table))]
-    ):
-        labels[rows] = labels.max() + 1 + clusters_within(points[rows], distance)
-    return merge_clusters(table, labels, scores, points)
+    return merge_clusters(table, clusters_within(points, distance), scores, points)
 
 
 def share_of(table: pd.DataFrame, shard: int, shards: int) -> pd.DataFrame:

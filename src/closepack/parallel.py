@@ -1,4 +1,4 @@
-"""Quantum chemistry on several cores. Each calculation has one thread, so results are the same on any."""
+"""Independent tasks on several cores. Each has one thread, so results are the same on any number."""
 
 import multiprocessing
 import operator
