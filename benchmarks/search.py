@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from closepack.formats.molecules import read_molecules
 from closepack.landscape.descriptor import describe
-from closepack.landscape.linkage import spanning_tree
+from closepack.landscape.linkage import clusters_within
 from closepack.model.groups import space_group
 from closepack.model.molecular_unit import MolecularUnit
 from closepack.model.packings import joined
@@ -102,9 +102,7 @@ def compare(smiles, group, z_prime, seconds, seeds):
 
     def count_dense(run):
         dense = run[run.densities > cut]
-        return (
-            len(dense) and spanning_tree(describe(packer.bodies, unit.numbers, dense)).cut_at(0.02).max() + 1
-        )
+        return len(dense) and clusters_within(describe(packer.bodies, unit.numbers, dense), 0.02).max() + 1
 
     scores = [np.mean([(run.densities.max(), count_dense(run)) for run in method], axis=0) for method in runs]
     return [f"{best:.4f}, {count:.0f}" for best, count in scores]

@@ -29,6 +29,7 @@ from closepack.kernels.vectors import (
 MATCH_RMSD = 1.0  # Å: a molecule that lies this near its partner is matched
 _FIRST_RMSD = 2.0  # Å: the first fit takes in more, since its start comes from three atoms
 _MOST_ROUNDS = 8
+_HOPELESS = 1.05  # times the least mean square distance so far
 
 
 class Molecules(NamedTuple):
@@ -183,6 +184,9 @@ def overlay(
                     store(best.partners, atom, project(subtract(load(trial.partners, atom), shift), turn))
                     best.matched[atom] = trial.matched[atom]
             if count == 0 or 2 * count < most or (limit == MATCH_RMSD and abs(before - squares) < 1e-10):
+                break
+            # With every molecule paired, one refit all but converges.
+            if attempt > 0 and count == most == len(cluster.species) and squares > _HOPELESS * least:
                 break
             before = squares if limit == MATCH_RMSD else math.inf
             turn, shift = _refit(positions, trial, turn)
