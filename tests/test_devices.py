@@ -22,6 +22,13 @@ def test_a_missing_gpu_is_one_clear_error():
     assert ("no NVIDIA GPU" if find_spec("numba_cuda") else "needs the extra") in pack_without_a_gpu("C")
 
 
+def test_a_prediction_without_a_gpu_starts_no_job(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    with pytest.raises(InputError, match="^the device `cuda`"):
+        closepack.predict("C", name="methane", out=tmp_path, device="cuda", cores=1)
+    assert not list((tmp_path / "methane" / "logs").glob("prepare*"))
+
+
 def test_shapes_are_refused():
     assert "for molecules, not for shapes" in pack_without_a_gpu("cube")
 

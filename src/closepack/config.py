@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from closepack.density.settings import DensitySettings
+from closepack.devices import Device
 from closepack.dft.settings import CalculatorSettings, DftSettings
 from closepack.disks.settings import DiskSettings
 from closepack.energy.settings import EnergySettings
@@ -53,6 +54,10 @@ class Config(Section):
     )
     reference: Annotated[list[Path], OneOrMore] = Field(
         [], description="Known crystals to look for in the finished landscape. They never affect the search."
+    )
+    device: Device = Field(
+        "cpu",
+        description="With `cuda`, an NVIDIA GPU packs and screens molecules. It needs the `cuda` extra.",
     )
     prepare: PrepareSettings = Field(PrepareSettings())
     radii: RadiiSettings = Field(RadiiSettings())

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from closepack.devices import require, require_software
 from closepack.errors import InputError
 from closepack.running.config_files import resolve, run_folder
 from closepack.running.jobs import stage_params
@@ -31,6 +32,24 @@ def needs(mem_mb, minutes):
         "mem_mb": lambda wildcards, attempt: int(mem_mb * 2 ** (attempt - 1)),
         "runtime": lambda wildcards, attempt: int(minutes * 2 ** (attempt - 1)),
     }
+
+
+def needs_device(mem_mb, minutes):
+    """The same, for a rule that may use a GPU. Unlike `gpu`, `gres` is not added up over a group of jobs."""
+    if settings.device == "cpu":
+        return needs(mem_mb, minutes)
+    return needs(mem_mb + 2000, minutes + 2) | {"gres": "gpu:1"}
+
+
+onstart:
+    if settings.device != "cpu" and any(
+        "gres" in job.rule.resources for job in workflow.dag.needrun_jobs()
+    ):
+        try:
+            # On a cluster, only the jobs have a GPU.
+            (require_software if workflow.non_local_exec else require)(settings.device)
+        except InputError as error:
+            sys.exit(f"closepack: {error}")
 
 
 localrules:

@@ -61,11 +61,13 @@ rule screen:
     benchmark:
         "logs/benchmarks/screen/{share}.tsv"
     resources:
-        **needs(
+        **needs_device(
             1000, 30 + (settings.search.hops + settings.search.starts) * max(settings.z_prime) ** 3 / 2000
         ),
     params:
-        **stage("screen.py", "energy", "seed", "racemic", "radii", "search", "space_groups", "z_prime"),
+        **stage(
+            "screen.py", "device", "energy", "seed", "racemic", "radii", "search", "space_groups", "z_prime"
+        ),
         shares=SHARES,
     script:
         "../scripts/screen.py"

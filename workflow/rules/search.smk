@@ -59,10 +59,17 @@ rule search:
         "logs/benchmarks/search/{shard}.tsv"
     priority: lambda wildcards: shards[wildcards.shard].starts / settings.search.starts  # long jobs first
     resources:
-        **needs(1000, 2 + settings.search.starts * max(settings.z_prime) ** 2 / 2000),
+        **needs_device(1000, 2 + settings.search.starts * max(settings.z_prime) ** 2 / 2000),
     params:
         **stage(
-            "search.py", "seed", "ranking", "racemic", "radii", "search.generations", "search.hydrogen_bonds"
+            "search.py",
+            "device",
+            "seed",
+            "ranking",
+            "racemic",
+            "radii",
+            "search.generations",
+            "search.hydrogen_bonds",
         ),
         shard=lambda wildcards: vars(shards[wildcards.shard]),
     script:

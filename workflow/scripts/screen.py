@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,7 @@ from closepack.search.plan import plan_shards
 
 with job(snakemake) as settings:
     energy = read_energy_model(snakemake.input.compound, snakemake.input.multipoles, settings.energy)
+    energy = replace(energy, device=settings.device)
     index, shares = int(snakemake.wildcards.share), snakemake.params.shares
     jams = share_of(read_table(snakemake.input.packings), index, shares)
     plan = plan_shards(list(map(space_group, settings.space_groups)), settings.z_prime, settings.search)

@@ -16,6 +16,13 @@ with job(snakemake) as settings:
     )
     history = History()
     found = search_shard(
-        compound, shard, settings.search, settings.radii, settings.racemic, settings.seed, history
+        compound,
+        shard,
+        settings.search,
+        settings.radii,
+        settings.racemic,
+        settings.seed,
+        history,
+        settings.device,
     )
     write_table(snakemake.output[0], history.attached_to(candidate_table(found, shard.z_prime)))

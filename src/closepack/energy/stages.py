@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from closepack.devices import Device
 from closepack.energy.forcefield import Exp6Sites, exp6_parameters
 from closepack.energy.lattice import FULL, QUICK, SCREENING, Model, Relaxer
 from closepack.energy.saddles import below_saddle
@@ -41,6 +42,7 @@ class EnergyModel:
     multipoles: Sequence[Multipoles]
     conformer_energies: Sequence[float]
     settings: EnergySettings
+    device: Device = "cpu"
     _sites: dict[Conformer, Sites] = field(default_factory=dict, init=False, repr=False)
 
     def sites(self, conformer: Conformer) -> Sites:
@@ -55,7 +57,7 @@ class EnergyModel:
         return self._sites[conformer]
 
     def relaxer(self, choice: Choice, group: SpaceGroup, model: Model) -> Relaxer:
-        return Relaxer(list(map(self.sites, choice)), group, model, self.settings.pressure_gpa)
+        return Relaxer(list(map(self.sites, choice)), group, model, self.settings.pressure_gpa, self.device)
 
     def strain(self, choice: Choice) -> float:
         """What the conformers cost, per formula unit."""

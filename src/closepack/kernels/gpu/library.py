@@ -21,7 +21,7 @@ def obstacle() -> str | None:
         return None
     if not cuda.is_available():
         return "this machine has no NVIDIA GPU with a working driver, or CUDA's compiler library is missing"
-    if cuda.get_current_device().compute_capability < _OLDEST_GPU:
+    if cuda.gpus[0].compute_capability < _OLDEST_GPU:  # this takes none of its memory
         return "the GPU is older than compute capability 7.5"
     if cuda.cudadrv.driver.driver.get_version()[0] < cuda.cudadrv.runtime.get_version()[0]:
         return "the NVIDIA driver is older than the CUDA libraries, which need version 580 for CUDA 13"
