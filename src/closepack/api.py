@@ -20,6 +20,8 @@ from closepack.devices import Device, require
 from closepack.errors import InputError
 from closepack.formats.atomic import write_text
 from closepack.formats.objects import as_atoms, as_structure, crystal_from, is_pymatgen, xyz_text
+from closepack.formats.tables import read_csv
+from closepack.formats.text import user_path
 from closepack.model.connectivity import find_molecules, normalise_hydrogens
 from closepack.model.crystal import MolecularCrystal
 from closepack.model.radii import RadiiSettings, vdw_radii
@@ -44,7 +46,7 @@ class Run:
     def __post_init__(self) -> None:
         from closepack.running.provenance import read_provenance
 
-        object.__setattr__(self, "folder", Path(self.folder).expanduser().absolute())
+        object.__setattr__(self, "folder", user_path(self.folder).absolute())
         if not (self.folder / "landscape.csv").is_file():
             raise InputError(f"{self.folder} is not the folder of a finished prediction")
         read_provenance(self.folder)  # refuses a newer format
@@ -52,7 +54,7 @@ class Run:
     def _table(self, name: str, remedy: str) -> pd.DataFrame:
         if not (self.folder / name).is_file():
             raise InputError(f"{self.folder} has no {name}: {remedy}")
-        return pd.read_csv(self.folder / name, dtype={"name": str, "reference": str, "conformers": str})
+        return read_csv(self.folder / name, "name", "reference", "conformers")
 
     @property
     def landscape(self) -> pd.DataFrame:
@@ -125,7 +127,7 @@ def predict(
     from closepack.running.config_files import resolve
     from closepack.running.launcher import launch
 
-    inputs = Path(out).expanduser().absolute() / "inputs"
+    inputs = user_path(out).absolute() / "inputs"
     values = {
         "molecule": [_as_source(each, inputs, periodic=False) for each in _listed(molecule)],
         "reference": [_as_source(each, inputs, periodic=True) for each in _listed(reference)],
@@ -198,8 +200,6 @@ def lattice_energy(crystal: AnyCrystal, *, energy: Settings = None, prepare: Set
 def relax(crystal: AnyCrystal, *, energy: Settings = None, prepare: Settings = None) -> "Atoms | Structure":
     """Minimise the lattice energy. Return a `Structure` for one, or else `Atoms`, with `energy_kj_mol`."""
     result = _energy(crystal, True, energy, prepare)
-    if not result.converged:
-        raise InputError("the relaxation reached no minimum")
     atoms = as_atoms(result.crystal.wrapped(), {"energy_kj_mol": result.energy_kj_mol})
     return as_structure(atoms) if is_pymatgen(crystal) else atoms
 

@@ -47,8 +47,6 @@ def energy(
             with blamed_on(path):
                 crystal = find_molecules(entry.crystal)
                 result = crystal_energy(crystal, relax, settings.energy, settings.prepare, known)
-                if relax and not result.converged:
-                    raise InputError("the relaxation reached no minimum")
             found = symmetrise(result.crystal)
             if out:
                 target = (

@@ -41,7 +41,6 @@ class CrystalEnergy:
 
     energy_kj_mol: float
     crystal: MolecularCrystal
-    converged: bool
 
 
 def _with_charge(bare: Molecule) -> Molecule:
@@ -97,5 +96,7 @@ def crystal_energy(
     found = full.relax(pose[None]) if relax else full.measure(pose[None])
     if not np.isfinite(found.energies[0]):
         raise InputError("atoms of different molecules collide, so the crystal has no energy")
+    if relax and not found.converged[0]:
+        raise InputError("the relaxation reached no minimum")
     result = MolecularUnit(molecules).crystal(space_group(1), found.poses[0])
-    return CrystalEnergy(float(found.energies[0]) / cell.z, result, bool(found.converged[0]))
+    return CrystalEnergy(float(found.energies[0]) / cell.z, result)

@@ -5,6 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -38,12 +39,18 @@ def _read(source: str | Path, every_frame: bool) -> list[list[Molecule]]:
     path = user_path(source)
     with rdBase.BlockLogs():
         if not os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a SMILES too long for a file name)
-            return [molecules_of(_parse_smiles(str(source)))]
+            return [list(_built(str(source)))]
         with blamed_on(path):
             records = _parse_file(path)
             if len(records) > 1 and not every_frame:
                 note(f"{path.name} holds {len(records)} geometries: using the first.")
             return list(map(molecules_of, records if every_frame else records[:1]))
+
+
+@lru_cache(maxsize=16)
+def _built(smiles: str) -> list[Molecule]:
+    """A run asks more than once, and a large molecule takes seconds."""
+    return molecules_of(_parse_smiles(smiles))
 
 
 def _parse_smiles(text: str) -> Chem.Mol:

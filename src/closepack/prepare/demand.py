@@ -16,7 +16,7 @@ class Demand(NamedTuple):
 
 
 def dft_demand(compound: Compound, settings: PrepareSettings) -> Demand:
-    by_dft = [one for one in compound.conformers if settings.electrostatics_for(one) == "multipoles"]
+    by_dft = [one for one in compound.conformers if settings.suited_to(one).electrostatics == "multipoles"]
     each = int(
         _BASE_MB + _MB_PER_SQUARED_HEAVY_ATOM * max((one.heavy_atoms for one in by_dft), default=0) ** 2
     )

@@ -32,7 +32,7 @@ def multipoles(molecule: Molecule, settings: PrepareSettings) -> Multipoles:
         return Multipoles.from_charges(np.array([float(molecule.charge)]))
     if settings.charges_file is not None:
         return Multipoles.from_charges(_read_charges(settings.charges_file, molecule))
-    if settings.electrostatics_for(molecule) == "mmff":
+    if settings.suited_to(molecule).electrostatics == "mmff":
         if settings.electrostatics == "auto":
             _note_once(
                 f"{formula(molecule)} gets MMFF94 charges, since DFT could take hours. "

@@ -51,7 +51,7 @@ def prepare_geometries(
 
 def choose_geometries(starts: list[Molecule], settings: PrepareSettings, workers: int = 1) -> list[Geometry]:
     """The geometries of one molecule, from the frames of a file or from a single built conformer."""
-    first = starts[0]
+    first, settings = starts[0], settings.suited_to(starts[0])
     if len(first.numbers) == 1:
         return [Geometry(first, 0.0)]
     for other in starts[1:]:

@@ -36,6 +36,7 @@ def optimise(molecule: Molecule, settings: PrepareSettings, planar: Ints | None 
 
     Each row of `planar` is four atoms, which are held in one plane.
     """
+    settings = settings.suited_to(molecule)
     if settings.geometry == "none" or len(molecule.numbers) == 1:
         return molecule
     # A symmetric start could never leave a saddle point.

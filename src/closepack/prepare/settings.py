@@ -10,6 +10,8 @@ from closepack.settings import Section
 
 MOST_CONFORMERS = 100
 _LARGE_HEAVY_ATOMS = 50
+_FOR_SMALL = {"geometry": "xtb", "electrostatics": "multipoles"}
+_FOR_LARGE = {"geometry": "none", "electrostatics": "mmff"}
 
 
 def is_large(molecule: Molecule) -> bool:
@@ -20,10 +22,11 @@ def is_large(molecule: Molecule) -> bool:
 class PrepareSettings(Section):
     """How a molecule gets its geometry and its electrostatics."""
 
-    geometry: Literal["xtb", "dft", "none"] = Field(
-        default="xtb",
+    geometry: Literal["auto", "xtb", "dft", "none"] = Field(
+        default="auto",
         description="What optimises a geometry that closepack built or completed: GFN2-xTB, DFT, or nothing "
-        "beyond the force field. A complete 3D geometry from a file is always used as given.",
+        f"beyond the force field. `auto` takes xTB for up to {_LARGE_HEAVY_ATOMS} atoms besides hydrogen. "
+        "A complete 3D geometry from a file is always used as given.",
     )
     conformers: int = Field(
         default=8,
@@ -63,9 +66,12 @@ class PrepareSettings(Section):
         "multipoles are computed. 1 is the gas phase; an organic crystal has about 3.",
     )
 
-    def electrostatics_for(self, molecule: Molecule) -> str:
-        by_size = "mmff" if is_large(molecule) else "multipoles"
-        return by_size if self.electrostatics == "auto" else self.electrostatics
+    def suited_to(self, molecule: Molecule) -> Self:
+        """Return the settings with each `auto` decided."""
+        by_size = _FOR_LARGE if is_large(molecule) else _FOR_SMALL
+        return self.model_copy(
+            update={key: by_size[key] for key, value in self if value == "auto" and key in by_size}
+        )
 
     @model_validator(mode="after")
     def _file_goes_with_its_method(self) -> Self:

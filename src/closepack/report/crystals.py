@@ -119,7 +119,7 @@ def crystal_part(folder: Path, config: Config, work: Work) -> dict[str, Any]:
         "main_search": searched.main,
         "leaves": min(_LEAVES, len(table)),
         "densest": densest,
-        "electrostatics": set(map(config.prepare.electrostatics_for, compound.conformers)),
+        "prepared": [config.prepare.suited_to(one) for one in compound.conformers],
         "has_large": any(map(is_large, compound.conformers)),
         "cut": config.filter.cut(densest),
     }
