@@ -19,9 +19,10 @@ _WORTH_TELLING = 120.0
 
 def _preparing(molecule: Molecule, rotors: int, settings: PrepareSettings) -> float:
     conformers, size = min(1 + rotors // 2, settings.conformers), (molecule.heavy_atoms / 10) ** 2.5
-    by_dft = settings.suited_to(molecule).electrostatics == "multipoles"
+    settings = settings.suited_to(molecule)
+    by_xtb, by_dft = settings.geometry != "none", settings.electrostatics == "multipoles"
     dft = conformers * size + 2 * rotors * min(size, 1)
-    return conformers * size * _XTB_OF_TEN_HEAVY_ATOMS + by_dft * dft * _DFT_OF_TEN_HEAVY_ATOMS
+    return by_xtb * conformers * size * _XTB_OF_TEN_HEAVY_ATOMS + by_dft * dft * _DFT_OF_TEN_HEAVY_ATOMS
 
 
 def cpu_seconds(config: Config) -> float:
