@@ -23,7 +23,7 @@ work, figures = {}, []
 if settings.molecule:
     work |= {
         "compound": [rules.prepare.output[0]],
-        "packings": rules.filter.input.packings,
+        "packings": expand(rules.search.output, shard=shards) + contact_free,
         "dense": list(rules.filter.output),
         "landscape": [rules.export.output.table],
     }

@@ -5,13 +5,13 @@ from closepack.search.plan import plan_shards
 
 groups = [space_group(name) for name in settings.space_groups]
 shards = {shard.name: shard for shard in plan_shards(groups, settings.z_prime, settings.search)}
-harvest = expand("work/search/{shard}.parquet", shard=shards)
 # How many jobs share each later stage. It does not depend on the cores, so that results do not.
 SHARES = max(2, sum(shard.starts for shard in shards.values()) // 20_000)
-if settings.contact_free.count:
-    harvest += expand(
-        "work/{kind}/group{group}.parquet", kind=["learn", "draw"], group=[group.number for group in groups]
-    )
+contact_free = expand(
+    "work/{kind}/group{group}.parquet",
+    kind=["learn", "draw"] * bool(settings.contact_free.count),
+    group=[group.number for group in groups],
+)
 
 
 rule prepare:
@@ -76,6 +76,24 @@ rule search:
         "../scripts/search.py"
 
 
+rule merge:
+    input:
+        compound=rules.prepare.output[0],
+        jams=rules.search.output[0],
+    output:
+        "work/merge/{shard}.parquet",
+    log:
+        "logs/merge/{shard}.log",
+    benchmark:
+        "logs/benchmarks/merge/{shard}.tsv"
+    resources:
+        **needs(1000, 2 + settings.search.starts * max(settings.z_prime) ** 2 / 20_000),
+    params:
+        **stage("merge.py", "cluster"),
+    script:
+        "../scripts/merge.py"
+
+
 rule learn:
     input:
         compound=rules.prepare.output[0],
@@ -116,16 +134,15 @@ rule draw:
 rule filter:
     input:
         compound=rules.prepare.output[0],
-        packings=harvest,
+        packings=expand(rules.merge.output, shard=shards) + contact_free,
     output:
         "work/dense.parquet",
     log:
         "logs/filter.log",
     benchmark:
         "logs/benchmarks/filter.tsv"
-    threads: 4 if settings.ranking == "energy" else 1
     resources:
-        **needs(1500 + 200 * SHARES, 10 + 2 * SHARES),
+        **needs(1000 + 100 * SHARES, 10 + 2 * SHARES),
     params:
         **stage("filter.py", "filter", "cluster", "space_groups", "ranking"),
     script:

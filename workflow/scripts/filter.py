@@ -7,5 +7,4 @@ from closepack.running.jobs import job
 with job(snakemake) as settings:
     dense = dense_enough(read_tables(snakemake.input.packings), settings.filter, settings.space_groups)
     compound, per_search = read_compound(snakemake.input.compound), settings.ranking == "energy"
-    merged = distinct(dense, compound, settings.cluster.distance, per_search, snakemake.threads)
-    write_table(snakemake.output[0], merged)
+    write_table(snakemake.output[0], distinct(dense, compound, settings.cluster.distance, per_search))

@@ -12,7 +12,6 @@
 """
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -25,7 +24,6 @@ from closepack.model.crystal import MolecularCrystal
 from closepack.model.groups import space_group
 from closepack.model.packings import Packings
 from closepack.model.radii import RadiiSettings
-from closepack.parallel import run_all
 
 _ANGSTROM_PER_KJ_MOL = 0.1
 
@@ -92,9 +90,7 @@ def _scores(table: pd.DataFrame) -> Floats:
     return table["energy_kj_mol"].to_numpy() if "energy_kj_mol" in table else -table["density"].to_numpy()
 
 
-def distinct(
-    table: pd.DataFrame, compound: Compound, distance: float, per_search: bool, workers: int = 1
-) -> pd.DataFrame:
+def distinct(table: pd.DataFrame, compound: Compound, distance: float, per_search: bool) -> pd.DataFrame:
     """Merge the candidates by single linkage, cut at a distance between descriptors, and keep the best.
 
     Minima must agree in energy too. With `per_search`, each group and Z′ keeps its own count of finds.
@@ -102,13 +98,9 @@ def distinct(
     if table.empty:
         return table
     if per_search:
-        searches = sorted(
-            (own for _, own in table.groupby(["searched", "z_searched"])), key=len, reverse=True
-        )
-        merged = pd.concat(
-            run_all([partial(distinct, own, compound, distance, False) for own in searches], workers)
-        )
-        return merged.iloc[np.lexsort((merged["z_searched"], merged["searched"], _scores(merged)))]
+        searches = table.groupby(["searched", "z_searched"])
+        merged = pd.concat(distinct(own, compound, distance, per_search=False) for _, own in searches)
+        return merged.iloc[np.argsort(_scores(merged), kind="stable")]
     points, scores = descriptors(table, compound), _scores(table)
     if "energy_kj_mol" in table:
         points = np.column_stack([points, _ANGSTROM_PER_KJ_MOL * scores])

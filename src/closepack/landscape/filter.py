@@ -1,11 +1,20 @@
-"""The density filter."""
+"""What thins the packings before anything is relaxed: merging copies, and the density filter."""
 
 import pandas as pd
 
 from closepack.errors import InputError
-from closepack.landscape.settings import FilterSettings
+from closepack.landscape.candidates import distinct
+from closepack.landscape.settings import ClusterSettings, FilterSettings
+from closepack.model.compound import Compound
 from closepack.model.groups import space_group
 from closepack.progress import note
+
+_SAME_JAM = 0.005  # Å between descriptors
+
+
+def without_copies(table: pd.DataFrame, compound: Compound, settings: ClusterSettings) -> pd.DataFrame:
+    """Most jams are copies. With those merged in each shard, clustering all shards takes little memory."""
+    return distinct(table, compound, min(_SAME_JAM, settings.distance), per_search=False)
 
 
 def dense_enough(table: pd.DataFrame, settings: FilterSettings, groups: list[str]) -> pd.DataFrame:

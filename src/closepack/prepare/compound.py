@@ -9,8 +9,8 @@ from closepack.model.chemistry import formula, require_neutral
 from closepack.model.compound import Compound
 from closepack.model.molecule import Molecule
 from closepack.model.torsions import Rotor
-from closepack.parallel import run_all
 from closepack.prepare.geometries import prepare_geometries
+from closepack.prepare.parallel import run_all
 from closepack.prepare.rotors import find_rotors, scanned
 from closepack.prepare.settings import PrepareSettings
 from closepack.progress import note

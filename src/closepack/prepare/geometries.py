@@ -15,8 +15,8 @@ from closepack.model.lewis import to_rdkit
 from closepack.model.molecule import Molecule
 from closepack.model.stereo import Stereochemistry
 from closepack.model.torsions import turned
-from closepack.parallel import run_all
 from closepack.prepare.optimise import BondsChangedError, energy_kj_mol, optimise
+from closepack.prepare.parallel import run_all
 from closepack.prepare.rotors import find_rotors, is_alkylammonium
 from closepack.prepare.settings import MOST_CONFORMERS, PrepareSettings
 

@@ -6,10 +6,10 @@ from closepack.model.compound import Compound
 from closepack.model.molecule import Molecule
 from closepack.model.multipoles import Multipoles
 from closepack.model.torsions import Rotor, turned
-from closepack.parallel import run_all
 from closepack.prepare.electrostatics import dft_energy, multipoles
 from closepack.prepare.fragments import around
 from closepack.prepare.optimise import gas_phase_energy
+from closepack.prepare.parallel import run_all
 from closepack.prepare.rotors import probe_angles, scale_to_dft
 from closepack.prepare.settings import PrepareSettings, is_large
 

@@ -11,6 +11,7 @@ seconds-between-status-checks: 15
 # A shard takes seconds and a job costs as much to start, so shards go in batches.
 groups:
   - search=search
+  - merge=search
   - screen=screen
   - relax=relax
   - density=density
