@@ -29,6 +29,7 @@ from closepack.dft.select import smallest_cell
 from closepack.dft.settings import DftSettings
 from closepack.formats.cif import write_cif
 from closepack.model.symmetry import symmetrise
+from closepack.units import KJ_MOL_PER_EV
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from made_outputs import outcar  # noqa: E402
@@ -77,7 +78,7 @@ def write_calculations(run, crystals, energies, prefix):
     export(structures, pd.DataFrame({"id": []}), DftSettings(), run / "dft")
     for structure, energy in zip(structures, energies, strict=True):
         text = outcar(
-            structure.crystal, len(structure.crystal.numbers) / 24 * (energy / 96.485 - 150), grid=3
+            structure.crystal, len(structure.crystal.numbers) / 24 * (energy / KJ_MOL_PER_EV - 150), grid=3
         )
         text = text.replace(" aborting loop", EIGENVALUES + " aborting loop")
         (run / "dft" / structure.id / "OUTCAR").write_text(text)

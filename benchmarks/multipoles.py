@@ -14,7 +14,7 @@ from closepack.prepare.fitting import surface_points
 from closepack.prepare.geometries import prepare_geometries
 from closepack.prepare.scf import pyscf_molecule
 from closepack.prepare.settings import PrepareSettings
-from closepack.prepare.units import BOHR, KJ_MOL_PER_E2_PER_ANGSTROM
+from closepack.units import BOHR, COULOMB
 
 settings = PrepareSettings(permittivity=1)  # like the peer
 times = [process_time()]
@@ -42,4 +42,4 @@ charges_alone = (moments.screening_charges / r).sum(axis=1)
 for name, seconds in zip(("geometry", "multipoles", "PySCF's SCF alone"), np.diff(times), strict=True):
     print(f"{name}: {seconds:.1f} CPU s")
 for name, values in {"potential": exact, "error": model - exact, "screening": charges_alone - exact}.items():
-    print(f"RMS {name}: {np.sqrt(np.mean(values**2)) * KJ_MOL_PER_E2_PER_ANGSTROM:.2f} kJ/mol")
+    print(f"RMS {name}: {np.sqrt(np.mean(values**2)) * COULOMB:.2f} kJ/mol")

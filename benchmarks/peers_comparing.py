@@ -5,8 +5,9 @@ from functools import cache
 
 import numpy as np
 from crystals import jammed_crystals
-from peers_timing import ANTHRACENE, Row, timed, timed_each
+from peers_row import Row
 from scipy.spatial.transform import Rotation
+from timing import ANTHRACENE, timed, timed_each
 
 from closepack.compare.clusters import CLUSTER_SIZE, prepare_crystal
 from closepack.compare.matching import match_crystals, overlay_rmsd

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 from disks import PHI
-from peers_timing import Row, timed
+from peers_row import Row
 from shapes import REACHED, measure
+from timing import timed
 
 from closepack.disks.configuration import two_sizes
 from closepack.disks.sample import sample

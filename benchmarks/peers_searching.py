@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 from crystals import packer_for, random_poses, unit_of
-from peers_timing import ANTHRACENE, Row, timed, timed_each
+from peers_row import Row
+from timing import ANTHRACENE, timed, timed_each
 
 from closepack.dft.molecules import deepest_overlap
 from closepack.energy.lattice import FULL

@@ -13,6 +13,7 @@ import ase.io
 import numpy as np
 from recovery import cpu_seconds
 from threadpoolctl import threadpool_limits
+from timing import ANTHRACENE
 
 from closepack.formats.molecules import read_molecules
 from closepack.model.groups import space_group
@@ -22,7 +23,6 @@ from closepack.search.contact_free import draw, learn
 from closepack.search.packer import Packer
 
 ROOT = Path(__file__).parent.parent
-ANTHRACENE = ROOT / "config" / "molecules" / "anthracene.xyz"
 BEST_KNOWN = {"P1": 0.80077, "P-1": 0.80077, "P21": 0.80054, "P21/c": 0.80054, "C2/c": 0.80054}
 BEST_KNOWN |= {"P212121": 0.77819, "Pbca": 0.75885}
 TORDA = 0.7845

@@ -4,12 +4,12 @@ The molecules are hydrocarbons cut from graphene and diamond, with made-up multi
 """
 
 import itertools
-import time
 from functools import partial
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
+from timing import timed
 
 from closepack.energy.forcefield import ForceFieldSettings, exp6_parameters
 from closepack.energy.lattice import FULL, SCREENING, Relaxer
@@ -66,9 +66,9 @@ def sites_of(molecule, rng):
     return molecule_sites(molecule, exp6_parameters(molecule, ForceFieldSettings()), moments)
 
 
-def timed(work, poses):
-    start = time.process_time()
-    return work(poses), 1000 * (time.process_time() - start) / len(poses)
+def ms_each(work, poses):
+    result, seconds = timed(work, poses)
+    return result, 1000 * seconds / len(poses)
 
 
 def costs(shape, molecule, symbol, z_prime=1):
@@ -77,10 +77,10 @@ def costs(shape, molecule, symbol, z_prime=1):
     count = max(3000 // (atoms * z_prime**2), 20)
     packer = Packer(MolecularUnit([molecule] * z_prime).bodies(RadiiSettings(), False), group)
     torus = Torus(packer.bodies, group)
-    jams, jam = timed(packer.jam, torus.poses(rng.uniform(-np.pi, np.pi, (4 * count, torus.dimensions))))
+    jams, jam = ms_each(packer.jam, torus.poses(rng.uniform(-np.pi, np.pi, (4 * count, torus.dimensions))))
     relaxer = partial(Relaxer, [sites_of(molecule, rng)] * z_prime, group)
-    rough, screening = timed(relaxer(SCREENING).relax, jams.densest(count).poses)
-    minima, full = timed(relaxer(FULL).relax, rough.poses[np.argsort(rough.energies)[: count // 3]])
+    rough, screening = ms_each(relaxer(SCREENING).relax, jams.densest(count).poses)
+    minima, full = ms_each(relaxer(FULL).relax, rough.poses[np.argsort(rough.energies)[: count // 3]])
     shares = (jams.densities > 0).mean(), rough.converged.mean(), minima.converged.mean()
     print(
         f"{shape:8}{atoms:6}  {symbol:9}{z_prime:2}{jam:9.2f}{screening:11.2f}{full:9.1f}   ",

@@ -1,11 +1,10 @@
 """The rates of the inner loops on one core, for anthracene in P21/c, against their targets."""
 
 import resource
-import time
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+from timing import ANTHRACENE, timed
 
 from closepack.energy.lattice import FULL, SCREENING
 from closepack.energy.settings import EnergySettings
@@ -20,18 +19,14 @@ from closepack.prepare.settings import PrepareSettings
 from closepack.search.packer import Packer
 from closepack.search.torus import Torus
 
-ANTHRACENE = Path(__file__).parent.parent / "config" / "molecules" / "anthracene.xyz"
 
-
-def timed(work, inputs):
+def timed_warm(work, inputs):
     work(inputs[:2])  # loads the kernel
-    start = time.process_time()
-    result = work(inputs)
-    return result, time.process_time() - start
+    return timed(work, inputs)
 
 
 def rate(name, work, inputs, target):
-    result, seconds = timed(work, inputs)
+    result, seconds = timed_warm(work, inputs)
     print(f"{name:28}{len(inputs) / seconds:10,.0f} /s   target {target:,}", flush=True)
     return result
 
@@ -46,7 +41,7 @@ with threadpool_limits(1):
 
     # Repaired packings are all different, which is the slow case: jams repeat, and copies merge first.
     table = candidate_table([((0,), repaired.densest(100_000))])
-    _, seconds = timed(lambda rows: distinct(rows, compound, 0.02, per_search=False), table)
+    _, seconds = timed_warm(lambda rows: distinct(rows, compound, 0.02, per_search=False), table)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(
         f"{'clustering 100,000':28}{seconds:10.1f} s    target 60; peak {peak:.2f} GB, target 2", flush=True

@@ -5,13 +5,12 @@ A crystal is a file, an `ase.Atoms` or a pymatgen `Structure`. A molecule is a S
 """
 
 import hashlib
-import math
 import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 from ase import Atoms
@@ -22,7 +21,8 @@ from closepack.formats.atomic import write_text
 from closepack.formats.objects import as_atoms, as_structure, crystal_from, is_pymatgen, xyz_text
 from closepack.formats.tables import read_csv
 from closepack.formats.text import user_path
-from closepack.model.connectivity import find_molecules, normalise_hydrogens
+from closepack.limits import LEAST_EFFORT, MOST_EFFORT, MOST_Z_PRIME
+from closepack.model.connectivity import find_molecules
 from closepack.model.crystal import MolecularCrystal
 from closepack.model.radii import RadiiSettings, vdw_radii
 from closepack.settings import validated
@@ -30,6 +30,7 @@ from closepack.settings import validated
 if TYPE_CHECKING:
     from pymatgen.core import Molecule, Structure
 
+    from closepack.compare.summary import Comparison
     from closepack.energy.of_crystal import CrystalEnergy
 
 AnyCrystal: TypeAlias = "str | os.PathLike[str] | Atoms | Structure"
@@ -88,14 +89,6 @@ class Run:
         return as_structure(self.atoms(which))
 
 
-class Comparison(NamedTuple):
-    """The molecules that overlay, of 15; their RMSD in Å, or NaN; and a similarity from 0 to 1."""
-
-    matched: int
-    rmsd: float
-    powder_similarity: float
-
-
 def _molecular(crystal: AnyCrystal, need_hydrogens: bool = True) -> MolecularCrystal:
     return find_molecules(crystal_from(crystal, need_hydrogens))
 
@@ -148,13 +141,13 @@ def pack(
 ) -> Atoms:
     """Return the densest packing in one space group, with `packing_fraction` and `space_group` in `info`."""
     from closepack.formats.molecules import read_molecules
-    from closepack.limits import MOST_Z_PRIME
     from closepack.model.groups import space_group
     from closepack.search.pack import pack_molecules
 
-    if not (1 <= z_prime <= MOST_Z_PRIME and 0.001 <= effort <= 10_000 and seed >= 0):
+    if not (1 <= z_prime <= MOST_Z_PRIME and LEAST_EFFORT <= effort <= MOST_EFFORT and seed >= 0):
         raise InputError(
-            f"z_prime runs from 1 to {MOST_Z_PRIME}, effort from 0.001 to 10,000, and seed from 0"
+            f"z_prime runs from 1 to {MOST_Z_PRIME}, effort from {LEAST_EFFORT} to {MOST_EFFORT:,}, "
+            "and seed from 0"
         )
     require(device)
     with tempfile.TemporaryDirectory() as folder:
@@ -204,15 +197,11 @@ def relax(crystal: AnyCrystal, *, energy: Settings = None, prepare: Settings = N
     return as_structure(atoms) if is_pymatgen(crystal) else atoms
 
 
-def compare_crystals(first: AnyCrystal, second: AnyCrystal) -> Comparison:
+def compare_crystals(first: AnyCrystal, second: AnyCrystal) -> "Comparison":
     """Overlay 15 molecules of two crystals, and compare their powder patterns."""
-    from closepack.compare import powder
-    from closepack.compare.matching import match_crystals
+    from closepack.compare.summary import comparison
 
-    a, b = (normalise_hydrogens(_molecular(each, need_hydrogens=False)) for each in (first, second))
-    match = match_crystals(a, b)
-    similarity = powder.powder_similarity(powder.powder_pattern(a), powder.powder_pattern(b))
-    return Comparison(int(match.matched), float(match.rmsd) if match.matched else math.nan, similarity)
+    return comparison(_molecular(first, need_hydrogens=False), _molecular(second, need_hydrogens=False))
 
 
 def powder_pattern(crystal: AnyCrystal) -> pd.DataFrame:

@@ -1,4 +1,5 @@
 """Limits on input that both the commands and the config enforce. They lie well above real use."""
 
 MOST_Z_PRIME = 8
-MOST_CONFIG_BYTES = 1_000_000
+LEAST_EFFORT, MOST_EFFORT = 0.001, 10_000
+MOST_CONFIG_BYTES = 1_000_000  # also of the charges and parameters that a config names

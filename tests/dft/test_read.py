@@ -1,6 +1,7 @@
 import csv
 import gzip
 import re
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -116,3 +117,14 @@ def test_a_grid_is_measured_from_its_irreducible_points(cell, divisions):
     mapping, points = spglib.get_ir_reciprocal_mesh(divisions, (cell, [[0, 0, 0]], [1]))
     widest = (2 * np.pi * np.linalg.norm(np.linalg.inv(cell), axis=0) / divisions).max()
     assert grid_spacing(points[np.unique(mapping)] / divisions, cell) == pytest.approx(widest)
+
+
+def test_a_long_file_is_held_at_most_twice(tmp_path):
+    path, filler = tmp_path / "OUTCAR", "    101      -3.1416      2.00000\n" * 100_000
+    path.write_text(outcar(benzene(), -300.0).replace(" aborting loop", filler + " aborting loop"))
+    tracemalloc.start()
+    run = read_calculation(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (run.status, run.energy_ev) == ("converged", pytest.approx(-300.0))
+    assert peak < 2.3 * path.stat().st_size

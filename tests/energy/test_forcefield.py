@@ -56,9 +56,22 @@ def test_other_elements_and_ions_need_a_file(tmp_path, smiles, key):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "C: {a: 1, b: 2}", "CL: {a: 1, b: 2, c: 3}", "C: {a: -1, b: 2, c: 3}", "{"]
+    "text",
+    [
+        "",
+        "C: {a: 1, b: 2}",
+        "CL: {a: 1, b: 2, c: 3}",
+        "C: {a: -1, b: 2, c: 3}",
+        "{",
+        "C: {a: 1, b: 2, c: 3}\nC: {a: 4, b: 5, c: 6}",
+    ],
 )
 def test_a_bad_parameter_file_is_named(tmp_path, text):
     (tmp_path / "own.yaml").write_text(text)
     with pytest.raises(InputError, match="own.yaml"):
+        exp6_parameters(read_molecules("C")[0], ForceFieldSettings(parameter_file=tmp_path / "own.yaml"))
+
+
+def test_a_missing_parameter_file_is_named(tmp_path):
+    with pytest.raises(InputError, match="own.yaml: there is no such file"):
         exp6_parameters(read_molecules("C")[0], ForceFieldSettings(parameter_file=tmp_path / "own.yaml"))

@@ -13,7 +13,7 @@ from closepack.prepare.fitting import surface_points
 from closepack.prepare.optimise import optimise
 from closepack.prepare.scf import in_continuum, pyscf_molecule
 from closepack.prepare.settings import PrepareSettings
-from closepack.prepare.units import BOHR, KJ_MOL_PER_E2_PER_ANGSTROM
+from closepack.units import BOHR, COULOMB
 
 DEFAULTS = PrepareSettings()
 
@@ -49,7 +49,7 @@ def test_multipoles_give_the_dft_potential(smiles, functional):
     moments = multipoles(molecule, settings)
     points = surface_points(molecule.numbers, molecule.positions, (1.8,))[::3]
     error = model_potential(moments, molecule.positions, points) - exact_potential(molecule, settings, points)
-    assert np.sqrt(np.mean(error**2)) * KJ_MOL_PER_E2_PER_ANGSTROM < 0.25
+    assert np.sqrt(np.mean(error**2)) * COULOMB < 0.25
     assert [moments.charges.sum(), moments.screening_charges.sum()] == pytest.approx(
         [molecule.charge] * 2, abs=1e-10
     )
@@ -67,7 +67,7 @@ def test_moments_are_symmetric_and_turn_with_the_molecule():
     points = surface_points(ammonia.numbers, ammonia.positions)
     turned = model_potential(after, ammonia.positions @ turn.T, points @ turn.T)
     change = turned - model_potential(before, ammonia.positions, points)
-    assert np.sqrt(np.mean(change**2)) * KJ_MOL_PER_E2_PER_ANGSTROM < 0.1
+    assert np.sqrt(np.mean(change**2)) * COULOMB < 0.1
     assert after.energy_kj_mol == pytest.approx(before.energy_kj_mol, abs=0.2)
 
 
@@ -97,6 +97,9 @@ def test_own_charges_are_found_by_element_and_must_sum_to_the_charge(tmp_path):
     assert multipoles(read_molecules("O")[0], settings).charges == pytest.approx([-0.8, 0.4, 0.4])
     with pytest.raises(InputError, match="sum to -1.*O H"):
         multipoles(read_molecules("[OH-]")[0], settings)
+    settings.charges_file.write_text("O -0.8\nH 0.4\nH 0.4\n", encoding="utf-16")
+    with pytest.raises(InputError, match="charges.txt: the file is not UTF-8"):
+        multipoles(read_molecules("O")[0], settings)
 
 
 @pytest.mark.parametrize("setting", [{"functional": "pbe7"}, {"basis": "7-31q"}, {"basis": "large"}])

@@ -16,21 +16,12 @@ def compare(
     as_json: JsonFlag = False,
 ) -> None:
     """Overlay 15 molecules of two crystals, and compare their powder patterns."""
-    from closepack.compare.matching import match_crystals
-    from closepack.compare.powder import powder_pattern, powder_similarity
+    from closepack.compare.summary import comparison
     from closepack.formats.crystals import read_molecular_crystal
-    from closepack.model.connectivity import normalise_hydrogens
     from closepack.progress import note
 
-    a, b = (
-        normalise_hydrogens(read_molecular_crystal(path, need_hydrogens=False)) for path in (first, second)
-    )
-    match = match_crystals(a, b)
-    if not match.matched:
+    a, b = (read_molecular_crystal(path, need_hydrogens=False) for path in (first, second))
+    found = comparison(a, b)
+    if not found.matched:
         note(f"No molecule overlays: {a.formula} and {b.formula} differ in compound or in conformation.")
-    result = {
-        "matched": match.matched,
-        "rmsd": match.rmsd if match.matched else None,
-        "powder_similarity": powder_similarity(powder_pattern(a), powder_pattern(b)),
-    }
-    show(result, as_json)
+    show(found._asdict() | {"rmsd": found.rmsd if found.matched else None}, as_json)

@@ -10,7 +10,7 @@ from closepack.cli.output import JsonFlag, SeedOption, show
 from closepack.cli.radii import RadiiOption, RadiusOption, radii_settings
 from closepack.devices import Device, require
 from closepack.errors import InputError
-from closepack.limits import MOST_Z_PRIME
+from closepack.limits import LEAST_EFFORT, MOST_EFFORT, MOST_Z_PRIME
 from closepack.shapes.names import is_shape
 
 
@@ -31,7 +31,9 @@ def pack(
     ],
     z_prime: Annotated[int, typer.Option(min=1, max=MOST_Z_PRIME, help="Bodies in the asymmetric unit.")] = 1,
     seed: SeedOption = 0,
-    effort: Annotated[float, typer.Option(min=0.001, max=10_000, help="Scales the number of starts.")] = 1.0,
+    effort: Annotated[
+        float, typer.Option(min=LEAST_EFFORT, max=MOST_EFFORT, help="Scales the number of starts.")
+    ] = 1.0,
     radii: RadiiOption = "bondi",
     radius: RadiusOption = None,
     compress: Annotated[

@@ -14,9 +14,6 @@ Status = Literal["converged", "unconverged", "incomplete"]
 Task = Literal["single-point", "relax-atoms", "relax", "dynamics", "finite-differences"]
 
 OWN_SET = "closepack"
-EV_KJ_MOL = 96.48533212
-RYDBERG_EV = 13.605693123
-KBAR_EV_A3 = 1 / 1602.176634
 ENDED_EARLY = "the file ends before the run does: it is still running, or was killed"
 NOT_A_MINIMUM = {
     "dynamics": "molecular dynamics: the last energy is that of a snapshot",
@@ -81,10 +78,11 @@ def first(pattern: str, text: str, default: str = "") -> str:
     return found[1].strip() if found else default
 
 
-def lines_after(marker: str, text: str, count: int, skip: int = 0) -> str:
-    """Return lines that follow the marker's last line."""
-    start = text.rindex(marker)
-    return "\n".join(text[start : start + 200 * (count + skip + 1)].split("\n")[1 + skip : 1 + skip + count])
+def lines_after(marker: str, text: str, count: int, skip: int = 0, end: int | None = None) -> str:
+    """Return lines that follow the marker's last line before `end`. A slice would copy a long file."""
+    start = text.rindex(marker, 0, end)
+    block = text[start : min(start + 200 * (count + skip + 1), end or len(text))]
+    return "\n".join(block.split("\n")[1 + skip : 1 + skip + count])
 
 
 def _steps(kpoints: Floats) -> Floats:

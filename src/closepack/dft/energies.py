@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from closepack.dft.calculation import EV_KJ_MOL, RYDBERG_EV
 from closepack.errors import InputError
 from closepack.formats.sites import Entry
+from closepack.units import KJ_MOL_PER_EV, KJ_MOL_PER_HARTREE, KJ_PER_KCAL
 
 Found = tuple[str, Path, Entry]  # a structure's name, its file, and itself
 
-_KJ_MOL = {"kj/mol": 1.0, "kcal/mol": 4.184, "ev": EV_KJ_MOL}
-_KJ_MOL |= {"ry": RYDBERG_EV * EV_KJ_MOL, "hartree": 2 * RYDBERG_EV * EV_KJ_MOL}
+_KJ_MOL = {"kj/mol": 1.0, "kcal/mol": KJ_PER_KCAL, "ev": KJ_MOL_PER_EV}
+_KJ_MOL |= {"ry": KJ_MOL_PER_HARTREE / 2, "hartree": KJ_MOL_PER_HARTREE}
 _PER = ("molecule", "cell", "atom")
 # ASE's extended XYZ and AIRSS's res both hold eV per cell.
 _EV_PER_CELL = {("enthalpy", ".res")} | {

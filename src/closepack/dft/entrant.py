@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from closepack.compare.clusters import PreparedCrystal, prepare_crystal
-from closepack.dft.calculation import KBAR_EV_A3, Calculation
+from closepack.dft.calculation import Calculation
 from closepack.dft.molecules import (
     Species,
     species_in,
@@ -14,6 +14,7 @@ from closepack.dft.molecules import (
 from closepack.formats.crystals import check_crystal
 from closepack.model.connectivity import find_molecules
 from closepack.model.crystal import MolecularCrystal
+from closepack.units import EV_PER_KBAR_A3
 
 
 @dataclass(eq=False)
@@ -68,4 +69,4 @@ class Entrant:
     @property
     def enthalpy_ev(self) -> float:
         assert self.run.energy_ev is not None
-        return self.run.energy_ev + self.run.pressure_kbar * KBAR_EV_A3 * self.final.volume
+        return self.run.energy_ev + self.run.pressure_kbar * EV_PER_KBAR_A3 * self.final.volume

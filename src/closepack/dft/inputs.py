@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import yaml
 
-from closepack.dft.calculation import RYDBERG_EV, Structure
+from closepack.dft.calculation import Structure
 from closepack.dft.settings import DftSettings
 from closepack.errors import InputError
 from closepack.formats.poscar import poscar_text
 from closepack.model.crystal import hill_counts
-from closepack.prepare.units import BOHR
+from closepack.units import BOHR, EV_PER_RYDBERG
 
 
 def kpoint_grid(structure: Structure, spacing: float) -> tuple[int, ...]:
@@ -41,7 +41,7 @@ def _vasp_tags(settings: DftSettings, task: str) -> dict[str, Any]:
 
 
 def _espresso_tags(settings: DftSettings, task: str) -> dict[str, Any]:
-    cutoff = round(settings.cutoff_ev / RYDBERG_EV, 2) if settings.cutoff_ev else 60.0
+    cutoff = round(settings.cutoff_ev / EV_PER_RYDBERG, 2) if settings.cutoff_ev else 60.0
     tags: dict[str, Any] = {
         "calculation": {"single-point": "scf", "relax-atoms": "relax", "relax": "vc-relax"}[task],
         **{"input_dft": "pbe", "ecutwfc": cutoff, "ecutrho": 8 * cutoff, "conv_thr": 1e-7},
@@ -58,7 +58,7 @@ def _espresso_tags(settings: DftSettings, task: str) -> dict[str, Any]:
     if task != "single-point":
         tags |= {
             "nstep": settings.max_steps,
-            "forc_conv_thr": round(settings.max_force * BOHR / RYDBERG_EV, 8),
+            "forc_conv_thr": round(settings.max_force * BOHR / EV_PER_RYDBERG, 8),
         }
     return tags | {name.lower(): value for name, value in settings.tags.items()}
 

@@ -13,9 +13,8 @@ from closepack.density.estimate import packing_fraction
 from closepack.density.settings import DensitySettings
 from closepack.errors import InputError
 from closepack.formats.crystals import check_crystal
-from closepack.model.connectivity import between_molecules, find_molecules, periodic_bonds
-from closepack.model.crystal import Crystal, MolecularCrystal, hill_formula, niggli_cell
-from closepack.model.neighbours import close_pairs
+from closepack.model.connectivity import find_molecules, pairs_between_molecules, periodic_bonds
+from closepack.model.crystal import Crystal, MolecularCrystal, hill_formula
 from closepack.model.radii import RadiiSettings, vdw_radii
 
 Species = tuple[tuple[int, ...], ...]  # each atom's element and its neighbours', sorted
@@ -42,8 +41,7 @@ def species_in(crystal: MolecularCrystal) -> Counter[Species]:
 
 def deepest_overlap(crystal: MolecularCrystal, radii: Floats) -> float:
     """Return how far, in Å, spheres of different molecules reach into each other, or 0."""
-    pairs = close_pairs(niggli_cell(crystal.cell), crystal.positions, 2 * radii.max())
-    pairs = pairs.where(between_molecules(crystal, pairs))
+    pairs = pairs_between_molecules(crystal, 2 * radii.max())
     return float((radii[pairs.first] + radii[pairs.second] - pairs.distances).max(initial=0.0))
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 
 from closepack.compare.matching import overlay_rmsd
 from closepack.density.settings import DensitySettings
-from closepack.dft.calculation import EV_KJ_MOL
 from closepack.dft.eligibility import comparable, finished
 from closepack.dft.entrant import Entrant
 from closepack.dft.molecules import (
@@ -21,6 +20,7 @@ from closepack.model.crystal import MolecularCrystal
 from closepack.model.radii import RadiiSettings
 from closepack.model.symmetry import symmetrise
 from closepack.progress import track
+from closepack.units import KJ_MOL_PER_EV
 
 _COLUMNS = (
     *("rank", "name", "id", "set", "landscape_id", "landscape_rank", "status", "cause"),
@@ -76,11 +76,11 @@ def _add_energies(crystals: list[Entrant], molecules: list[Entrant], unit_atoms:
         entrant.columns |= {
             "formula_units": units[entrant],
             "energy_ev_per_formula_unit": energy,
-            "relative_energy_kj_mol": (energy - lowest) * EV_KJ_MOL,
+            "relative_energy_kj_mol": (energy - lowest) * KJ_MOL_PER_EV,
         }
         if entrant.species.keys() <= isolated.keys():
             gas = sum(isolated[kind] * count for kind, count in entrant.species.items()) / units[entrant]
-            entrant.columns["lattice_energy_kj_mol"] = (energy - gas) * EV_KJ_MOL
+            entrant.columns["lattice_energy_kj_mol"] = (energy - gas) * KJ_MOL_PER_EV
 
 
 def _energy(entrant: Entrant) -> float:

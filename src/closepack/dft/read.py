@@ -5,6 +5,7 @@ import math
 import re
 import zlib
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from closepack.dft.calculation import NOT_A_MINIMUM, Calculation
@@ -26,7 +27,8 @@ def _text(path: Path, most: int) -> str:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-            return str(file.read(most))
+            # In pieces, since one long read holds three copies of the file.
+            return "".join(str(piece) for piece in islice(iter(lambda: file.read(_HEAD), ""), most // _HEAD))
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError(f"{path} is damaged, or is not a gzip file: copy it again") from None
 

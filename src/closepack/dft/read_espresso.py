@@ -7,8 +7,6 @@ import numpy as np
 
 from closepack.dft.calculation import (
     ENDED_EARLY,
-    KBAR_EV_A3,
-    RYDBERG_EV,
     Calculation,
     Status,
     Task,
@@ -19,7 +17,7 @@ from closepack.dft.calculation import (
     lines_after,
 )
 from closepack.model.crystal import SYMBOLS, Crystal
-from closepack.prepare.units import BOHR
+from closepack.units import BOHR, EV_PER_KBAR_A3, EV_PER_RYDBERG
 
 _ENERGY = re.compile(r"\n!+ +total energy += *(\S+) Ry")
 _DISPERSIONS = {
@@ -54,13 +52,13 @@ def _initial(text: str, alat: float) -> Crystal:
     return Crystal(alat * axes, numbers, alat * decimals(" ".join(site for _, site in sites), 3))
 
 
-def _last_geometry(text: str, initial: Crystal, alat: float) -> Crystal:
+def _last_geometry(text: str, end: int, initial: Crystal, alat: float) -> Crystal:
     lengths = {"angstrom": 1.0, "bohr": BOHR, "alat": alat}
     cell, positions = initial.cell, initial.positions
-    if units := re.findall(r"CELL_PARAMETERS \((\w+)", text):
-        cell = lengths[units[-1]] * decimals(lines_after("CELL_PARAMETERS (", text, 3), 3)
-    if units := re.findall(r"ATOMIC_POSITIONS \((\w+)", text):
-        sites = decimals(lines_after("ATOMIC_POSITIONS (", text, len(positions)), 3)
+    if units := re.compile(r"CELL_PARAMETERS \((\w+)").findall(text, 0, end):
+        cell = lengths[units[-1]] * decimals(lines_after("CELL_PARAMETERS (", text, 3, end=end), 3)
+    if units := re.compile(r"ATOMIC_POSITIONS \((\w+)").findall(text, 0, end):
+        sites = decimals(lines_after("ATOMIC_POSITIONS (", text, len(positions), end=end), 3)
         positions = sites @ cell if units[-1] == "crystal" else sites * lengths[units[-1]]
     return Crystal(cell, initial.numbers, positions)
 
@@ -151,10 +149,12 @@ def read_pw_output(text: str, given: str) -> Calculation:
     enthalpy = float(first(r"enthalpy +new += *(\S+)", text, steps[0][1]))
     return replace(
         run,
-        energy_ev=(free_energy - smearing) * RYDBERG_EV,
-        free_energy_ev=free_energy * RYDBERG_EV,
+        energy_ev=(free_energy - smearing) * EV_PER_RYDBERG,
+        free_energy_ev=free_energy * EV_PER_RYDBERG,
         ionic_steps=len(steps),
-        final=_last_geometry(text[: steps[-1].start()], initial, alat),
-        max_force_ev_a=largest_force(decimals(forces, 3) * RYDBERG_EV / BOHR),
-        pressure_kbar=round((enthalpy - float(steps[0][1])) * RYDBERG_EV / initial.volume / KBAR_EV_A3, 2),
+        final=_last_geometry(text, steps[-1].start(), initial, alat),
+        max_force_ev_a=largest_force(decimals(forces, 3) * EV_PER_RYDBERG / BOHR),
+        pressure_kbar=round(
+            (enthalpy - float(steps[0][1])) * EV_PER_RYDBERG / initial.volume / EV_PER_KBAR_A3, 2
+        ),
     )

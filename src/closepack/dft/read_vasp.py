@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from closepack.arrays import Floats, Ints
 from closepack.dft.calculation import (
     ENDED_EARLY,
-    KBAR_EV_A3,
     Calculation,
     Task,
     decimals,
@@ -19,6 +19,7 @@ from closepack.dft.calculation import (
     lines_after,
 )
 from closepack.model.crystal import SYMBOLS, Crystal
+from closepack.units import EV_PER_KBAR_A3
 
 Tags = Callable[[str], str]
 
@@ -26,6 +27,7 @@ _COMPARED = {
     **dict.fromkeys(("LHFCALC", "LUSE_VDW", "LASPH", "LREAL"), "F"),
     **{"ENCUT": "", "ISPIN": "1", "AEXX": "0", "HFSCREEN": "0", "METAGGA": "F"},
 }
+_SITES = "position of ions in cartesian coordinates"
 _STEP = "FREE ENERGIE OF THE ION-ELECTRON SYSTEM"
 
 
@@ -93,14 +95,14 @@ def _judged(run: Calculation, tag: Tags, iterations: int, interrupted: bool, at_
     return replace(run, status="unconverged", cause=cause)
 
 
-def _outcar_cell(text: str) -> Floats:
-    return decimals(lines_after("direct lattice vectors", text, 3), 6)[:, :3]
+def _outcar_cell(text: str, end: int) -> Floats:
+    return decimals(lines_after("direct lattice vectors", text, 3, end=end), 6)[:, :3]
 
 
 def read_outcar(text: str) -> Calculation:
-    header, found, _ = text.partition("position of ions in cartesian coordinates")
-    if not found:
+    if _SITES not in text:
         return Calculation("vasp", "incomplete", ENDED_EARLY)
+    header = text[: text.index(_SITES)]
     # VASP 6 first echoes the INCAR as it was typed. What follows the dimensions is what it understood.
     parameters = header[header.index("Dimension of arrays") :]
 
@@ -111,12 +113,12 @@ def read_outcar(text: str) -> Calculation:
     counts = first(r"ions per type =(.*)", parameters).split()
     potentials = [name.strip() for name in re.findall(r"POTCAR:(.*)", header)[: len(counts)]]
     numbers = _numbers(potentials, counts)
-    sites = lines_after(found, text, len(numbers))
+    sites = lines_after(_SITES, text, len(numbers))
     kpoints = first(r"(?s)k-points in reciprocal lattice and weights[^\n]*\n(.*?)\n\s*\n", parameters)
     run = _started(
         tag,
         potentials,
-        Crystal(_outcar_cell(header), numbers, decimals(sites, 3)),
+        Crystal(_outcar_cell(text, len(header)), numbers, decimals(sites, 3)),
         re.sub(r"(?m)\S+\s*$", "", kpoints),
         IVDW=first(r"IVDW\s*=\s*(\d+)", text, "1" if re.search(r"LVDW\s*=\s*\.?T", text) else "0"),
         LDAU="T" if "LDA+U is selected" in header else "F",
@@ -126,19 +128,19 @@ def read_outcar(text: str) -> Calculation:
     )
     if not steps:
         return run
-    before = text[: steps[-1].start()]
-    atoms = decimals(lines_after("TOTAL-FORCE", before, len(numbers), skip=1), 6)
+    end = steps[-1].start()
+    atoms = decimals(lines_after("TOTAL-FORCE", text, len(numbers), skip=1, end=end), 6)
     run = replace(
         run,
         energy_ev=float(steps[-1][2]),
         free_energy_ev=float(steps[-1][1]),
         ionic_steps=len(steps),
-        final=Crystal(_outcar_cell(before), numbers, atoms[:, :3]),
+        final=Crystal(_outcar_cell(text, end), numbers, atoms[:, :3]),
         max_force_ev_a=largest_force(atoms[:, 3:]),
     )
-    if "General timing and accounting" not in text[steps[-1].end() :]:
+    if text.find("General timing and accounting", end) < 0:
         return run
-    cycle = before[before.rindex("- Iteration") :]
+    cycle = text[text.rindex("- Iteration", 0, end) : end]
     interrupted = bool(re.search("EDIFF was not reached|hard stop", cycle))
     return _judged(
         run, tag, int(first(r"\(\s*(\d+)\)", cycle)), interrupted, "reached required accuracy" in text
@@ -159,10 +161,22 @@ def _energies(name: str, text: str) -> list[float]:
     return [float("nan" if "*" in value else value) for value in re.findall(rf'"{name}">\s*([^<\s]+)', text)]
 
 
+def _whole_steps(text: str) -> list[slice]:
+    """Find the ionic steps that have their structure, and their energy after it."""
+    starts = [found.start() for found in re.finditer("<calculation>", text)]
+    return [
+        slice(start, end)
+        for start, end in pairwise([*starts, len(text)])
+        if 0 <= text.find("<structure>", start, end) < text.rfind("</energy>", start, end)
+    ]
+
+
 def read_vasprun(text: str) -> Calculation:
-    header, _, body = text.partition('<structure name="initialpos"')
-    if "</structure>" not in body:
+    start = text.find('<structure name="initialpos"')
+    end = text.find("</structure>", start)
+    if start < 0 or end < 0:
         return Calculation("vasp", "incomplete", ENDED_EARLY)
+    header, given = text[:start], text[start:end]
     parameters = header[header.index("<parameters>") :]
 
     def tag(name: str) -> str:
@@ -172,18 +186,17 @@ def read_vasprun(text: str) -> Calculation:
     types = re.findall(r"<rc><c>\s*(\d+)</c>.*<c>([^<]*)</c></rc>", header[header.index('"atomtypes"') :])
     potentials = [name.strip() for _, name in types]
     numbers = _numbers(potentials, [count for count, _ in types])
-    initial, kpoints = _structure(body, numbers), _array("kpointlist", header)
+    initial, kpoints = _structure(given, numbers), _array("kpointlist", header)
     run = _started(tag, potentials, initial, kpoints, IVDW=tag("IVDW") or "0", LDAU=tag("LDAU") or "F")
-    steps = [
-        step for step in body.split("<calculation>")[1:] if "</energy>" in step.partition("<structure>")[2]
-    ]
+    steps = _whole_steps(text)
     if not steps:
         return run
-    final, forces = _structure(steps[-1], numbers), decimals(_array("forces", steps[-1]), 3)
+    last = text[steps[-1]]
+    final, forces = _structure(last, numbers), decimals(_array("forces", last), 3)
     # Only the ionic step's free energy has the dispersion, and PV. Its `e_0_energy` is wrong in VASP 5.
-    *cycle, enthalpy = _energies("e_fr_energy", steps[-1])
-    free_energy = enthalpy - run.pressure_kbar * KBAR_EV_A3 * final.volume
-    smearing = _energies("e_0_energy", steps[-1])[-2] - cycle[-1]
+    *cycle, enthalpy = _energies("e_fr_energy", last)
+    free_energy = enthalpy - run.pressure_kbar * EV_PER_KBAR_A3 * final.volume
+    smearing = _energies("e_0_energy", last)[-2] - cycle[-1]
     if run.settings["IVDW"] == "0" and abs(free_energy - cycle[-1]) > 1e-3:
         run.settings["IVDW"] = "not named in the file"
     run = replace(
@@ -194,14 +207,12 @@ def read_vasprun(text: str) -> Calculation:
         final=final,
         max_force_ev_a=largest_force(forces),
     )
-    if "</modeling>" not in body:
+    if "</modeling>" not in text:
         return run
     # The file does not say why the run stopped. Forces can be tested again, but not VASP's energy criterion,
     # which rests on a prediction.
     limit = float(tag("EDIFFG"))
-    free = np.array(re.findall(r"\b[TF]\b", _array("selective", body)) or ["T"] * forces.size) == "T"
+    free = np.array(re.findall(r"\b[TF]\b", _array("selective", given)) or ["T"] * forces.size) == "T"
     at_rest = (largest_force(forces * free.reshape(-1, 3)) or 0) <= -limit if limit < 0 else len(steps) > 1
     interrupted = len(cycle) > 1 and abs(cycle[-1] - cycle[-2]) > 10 * float(tag("EDIFF")) + 1e-7
-    return _judged(
-        run, tag, steps[-1].count("<scstep>"), interrupted, at_rest and len(steps) < int(tag("NSW"))
-    )
+    return _judged(run, tag, last.count("<scstep>"), interrupted, at_rest and len(steps) < int(tag("NSW")))

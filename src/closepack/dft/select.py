@@ -12,7 +12,7 @@ from closepack.formats.cif_blocks import parse_cif
 from closepack.formats.poscar import poscar_text
 from closepack.model.compound import Compound
 from closepack.model.connectivity import find_molecules
-from closepack.model.crystal import SYMBOLS, Crystal, MolecularCrystal, hill_counts, hill_formula
+from closepack.model.crystal import Crystal, MolecularCrystal, hill_formula, hill_order
 from closepack.model.symmetry import primitive_cell
 from closepack.progress import note
 
@@ -41,9 +41,7 @@ def select(landscape: pd.DataFrame, compound: Compound, settings: Selection) -> 
 
 
 def _grouped(crystal: Crystal) -> Crystal:
-    order = np.concatenate(
-        [np.flatnonzero(crystal.numbers == SYMBOLS.index(symbol)) for symbol in hill_counts(crystal.numbers)]
-    )
+    order = hill_order(crystal.numbers)
     return Crystal(crystal.cell, crystal.numbers[order], crystal.positions[order])
 
 

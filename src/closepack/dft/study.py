@@ -1,20 +1,21 @@
 """Torda's study: how close does the lowest energy of one set of crystals come to that of another?"""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from closepack.density.settings import DensitySettings
-from closepack.dft.calculation import EV_KJ_MOL, OWN_SET
+from closepack.dft.calculation import OWN_SET
 from closepack.dft.export import export
 from closepack.dft.imported import measured, overlapping, structures_of
 from closepack.dft.select import best_in_bins
 from closepack.dft.settings import DftSettings
-from closepack.formats.atomic import atomic_path
+from closepack.formats.figures import picture
 from closepack.formats.tables import write_csv
 from closepack.formats.version import FORMAT_VERSION
 from closepack.model.radii import RadiiSettings
+from closepack.units import KJ_MOL_PER_EV
 
 
 def gaps(points: pd.DataFrame, name: str) -> dict[str, float | None]:
@@ -22,32 +23,31 @@ def gaps(points: pd.DataFrame, name: str) -> dict[str, float | None]:
     theirs = points[points["set"] == name]
     ours = points.loc[points["set"] == OWN_SET, "energy_kj_mol"].min()
     gap, apart = (ours - rows["energy_kj_mol"].min() for rows in (theirs, theirs[~overlapping(theirs)]))
-    values = {"gap_kj_mol": gap, "gap_ev": gap / EV_KJ_MOL, "gap_without_overlaps_kj_mol": apart}
+    values = {"gap_kj_mol": gap, "gap_ev": gap / KJ_MOL_PER_EV, "gap_without_overlaps_kj_mol": apart}
     return {key: None if pd.isna(value) else float(value) for key, value in values.items()}
+
+
+def _draw_set(axes: Any, rows: pd.DataFrame, colour: str, label: str) -> None:
+    if rows["energy_kj_mol"].isna().all():  # a landscape that was ranked by density
+        along = axes.get_xaxis_transform()
+        axes.plot(rows["packing_fraction"], [0.02] * len(rows), "|", c=colour, transform=along, label=label)
+        return
+    bold = rows["selected"].astype(bool)
+    axes.scatter("packing_fraction", "energy_kj_mol", 8, colour, alpha=0.25, lw=0, data=rows[~bold], label="")
+    axes.scatter("packing_fraction", "energy_kj_mol", 14, colour, lw=0, data=rows[bold], label=label)
+    axes.axhline(rows["energy_kj_mol"].min(), c=colour, lw=0.8, ls="--")
 
 
 def plot_sets(points: pd.DataFrame, energy_label: str, path: Path) -> None:
     """Plot `energy_kj_mol` against `packing_fraction` by `set`. Points that are not `selected` are faint."""
-    figure = Figure((6.4, 4.4), layout="constrained")
-    axes = figure.subplots()
-    for index, (name, rows) in enumerate(points.groupby("set", sort=False)):
-        colour, bold = f"C{index}", rows["selected"].astype(bool)
-        label = f"{name} ({len(rows)})".replace("$", r"\$").lstrip("_")
-        if rows["energy_kj_mol"].isna().all():  # a landscape that was ranked by density
-            along = axes.get_xaxis_transform()
-            axes.plot(
-                rows["packing_fraction"], [0.02] * len(rows), "|", c=colour, transform=along, label=label
-            )
-            continue
-        axes.scatter(
-            "packing_fraction", "energy_kj_mol", 8, colour, alpha=0.25, lw=0, data=rows[~bold], label=""
-        )
-        axes.scatter("packing_fraction", "energy_kj_mol", 14, colour, lw=0, data=rows[bold], label=label)
-        axes.axhline(rows["energy_kj_mol"].min(), c=colour, lw=0.8, ls="--")
-    axes.set(xlabel="packing fraction", ylabel=f"{energy_label} (kJ/mol)")
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
-    with atomic_path(path) as partial:
-        figure.savefig(partial, dpi=150)
+    with picture((6.4, 4.4), path) as page:
+        page.set_layout_engine("constrained")
+        axes = page.subplots()
+        for index, (name, rows) in enumerate(points.groupby("set", sort=False)):
+            # A legend leaves out a label that starts with an underscore.
+            _draw_set(axes, rows, f"C{index}", f"{name} ({len(rows)})".lstrip("_"))
+        axes.set(xlabel="packing fraction", ylabel=f"{energy_label} (kJ/mol)")
+        page.legend(loc="outside upper center", ncols=3)
 
 
 def study(

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-import yaml
 from pydantic import Field, TypeAdapter, ValidationError
 
 from closepack.arrays import Floats
-from closepack.errors import InputError
+from closepack.errors import InputError, blamed_on
+from closepack.formats.text import read_text
+from closepack.formats.yaml_text import parse_yaml
+from closepack.limits import MOST_CONFIG_BYTES
 from closepack.model.chemistry import CARBON, HYDROGEN, NITROGEN, OXYGEN, adjacency, count_neighbours
 from closepack.model.crystal import SYMBOLS
 from closepack.model.molecule import Molecule
@@ -96,7 +98,8 @@ class Exp6Sites:
 
 def exp6_parameters(molecule: Molecule, settings: ForceFieldSettings) -> Exp6Sites:
     built_in = {"fit": _FIT, "w99": _W99, "w99-static": _W99_STATIC}[settings.name]
-    own = _read_parameters(settings.parameter_file) if settings.parameter_file else {}
+    with blamed_on(settings.parameter_file):
+        own = _read_parameters(settings.parameter_file) if settings.parameter_file else {}
     rows = []
     for name in atom_types(molecule):
         element = name.split("_")[0]
@@ -147,19 +150,17 @@ def _foreshortened(molecule: Molecule) -> Floats:
 
 
 def _read_parameters(path: Path) -> Parameters:
+    content = parse_yaml(read_text(path, MOST_CONFIG_BYTES), "the file")
     try:
-        content = yaml.load(path.read_text(encoding="utf-8-sig", errors="replace"), yaml.BaseLoader)
         entries = TypeAdapter(dict[str, _FileEntry]).validate_python(content)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from None
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(
-            f"{': '.join(map(str, (path, *problem['loc'], problem['msg'])))}. "
+            f"{': '.join(map(str, (*problem['loc'], problem['msg'])))}. "
             "Each line should look like `Si: {a: 1.0e6, b: 3.2, c: 9000}`"
         ) from None
     for name in entries:
         element = name.rstrip("+-").rstrip("234") if name.endswith(("+", "-")) else name
         if name not in (*_W99, "H_C") and element not in SYMBOLS:
-            raise InputError(f"{path}: {name!r} is not an element, an ion such as Ca2+, or an atom type")
+            raise InputError(f"{name!r} is not an element, an ion such as Ca2+, or an atom type")
     return {name: (entry.a, entry.b, entry.c) for name, entry in entries.items()}

@@ -19,8 +19,8 @@ from closepack.kernels.relax import Lattice, move_batch, own_energy, relax_batch
 from closepack.kernels.wave_energy import Waves
 from closepack.model.groups import SpaceGroup, space_group
 from closepack.model.packings import image_space, kernel_symmetry
+from closepack.units import KJ_MOL_PER_GPA_A3
 
-KJ_MOL_PER_GPA_A3 = 0.602214076
 _TIGHTEST_A3_PER_ATOM, _LOOSEST_A3_PER_ATOM = 4.0, 150.0  # they size the workspace
 _MOST_ATOMS_AT_CUTOFF = 640  # in the primitive cell
 _STIFFNESS, _MOST_ATOMS_AT_STIFFNESS = 40.0, 30  # kJ/mol/Å²; larger molecules have more contacts

@@ -9,8 +9,7 @@ from closepack.energy.forcefield import Exp6Sites
 from closepack.model.bodies import principal_frame
 from closepack.model.molecule import Molecule
 from closepack.model.multipoles import Multipoles
-
-COULOMB = 1389.354576  # kJ/mol Å per e²
+from closepack.units import COULOMB
 
 
 @dataclass(frozen=True, eq=False)

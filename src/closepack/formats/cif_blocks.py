@@ -63,7 +63,7 @@ def _read_block(block: cif.Block) -> Entry:
     formula = _formula(" ".join(_values(block, "_chemical_formula_sum")))
     operations = _operations(block, parameters)
     crystal, minor_sites = fill_cell(cell, operations, _sites(block, formula))
-    if not operations and crystal.volume > _ROOMIEST_HEAVY_ATOM * (crystal.numbers > 1).sum():
+    if not operations and crystal.volume > _ROOMIEST_HEAVY_ATOM * crystal.heavy_atoms:
         raise InputError("the CIF gives no space group, and its atoms do not fill the cell: add the group")
     pairs: list[Any] = [item.pair for item in block if item.pair]
     energies = {tag: cif.as_number(cif.as_string(value)) for tag, value in pairs if "energy" in tag.lower()}

@@ -8,9 +8,9 @@ from rdkit import Chem
 
 from closepack.arrays import Floats, Ints
 from closepack.errors import InputError
+from closepack.units import BOHR
 
 _NUMBERS = {Chem.GetPeriodicTable().GetElementSymbol(n): n for n in range(1, 119)} | {"D": 1, "T": 1}
-_BOHR = 0.529177210544
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ def parse_gaussian(text: str) -> list[Frame]:
         rows.append((number, " ".join(fields)))
     frame = _frame(rows, int(state[1]))
     in_bohr = re.search(r"\bunits?\s*[=(]+[\w,]*\b(au|bohr)", text, re.IGNORECASE)
-    return [Frame(frame.numbers, frame.positions * _BOHR, frame.charge) if in_bohr else frame]
+    return [Frame(frame.numbers, frame.positions * BOHR, frame.charge) if in_bohr else frame]
 
 
 def _columns(comment: str) -> tuple[int, int]:

@@ -1,18 +1,18 @@
 """Crystals from CIF, POSCAR, res and extended XYZ files."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from closepack.errors import InputError
+from closepack.errors import InputError, blamed_on
 from closepack.formats.ase_texts import parse_extxyz, read_poscar
 from closepack.formats.cif_blocks import parse_cif
 from closepack.formats.shelx import parse_res
 from closepack.formats.sites import Entry, Records, check_cell, check_size
+from closepack.formats.text import read_text
 from closepack.model.connectivity import find_molecules
 from closepack.model.crystal import SYMBOLS, Crystal, MolecularCrystal, hill_formula, niggli_cell
 from closepack.model.neighbours import close_pairs
@@ -26,7 +26,7 @@ _CLOSEST_HEAVY_ATOMS = 0.9  # Å; a triple bond is 1.1
 
 def read_crystal(path: Path | str, need_hydrogens: bool = True) -> Crystal:
     """Read a file that holds one structure. One that lacks hydrogens is refused, unless none are needed."""
-    with _blamed_on(str(path)):
+    with blamed_on(path):
         records = list(_records(Path(path)))
         if len(records) > 1:
             names = ", ".join(name for name, _ in records[:3] if name) or "unnamed"
@@ -37,7 +37,7 @@ def read_crystal(path: Path | str, need_hydrogens: bool = True) -> Crystal:
 def read_molecular_crystal(path: Path | str, need_hydrogens: bool = True) -> MolecularCrystal:
     """Read one structure and find its molecules, naming the file in any refusal."""
     crystal = read_crystal(path, need_hydrogens)
-    with _blamed_on(str(path)):
+    with blamed_on(path):
         return find_molecules(crystal)
 
 
@@ -45,13 +45,13 @@ def read_crystals(
     path: Path | str, need_hydrogens: bool = True, skip: Callable[[InputError], None] | None = None
 ) -> list[Entry]:
     """Read every structure of a file. Given `skip`, a faulty structure goes to it and the rest are kept."""
-    with _blamed_on(str(path)):
+    with blamed_on(path):
         records = list(_records(Path(path)))
     entries = []
     for index, (name, read) in enumerate(records, start=1):
         origin = f"{path}, structure {name or index}" if len(records) > 1 else str(path)
         try:
-            with _blamed_on(origin):
+            with blamed_on(origin):
                 entries.append(checked_entry(read(), origin, need_hydrogens))
         except InputError as error:
             if skip is None:
@@ -60,22 +60,8 @@ def read_crystals(
     return entries
 
 
-@contextmanager
-def _blamed_on(origin: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{origin}: {error}") from None
-
-
 def _records(path: Path) -> Records:
-    if not path.is_file():
-        raise InputError("this is a folder, not a crystal file" if path.is_dir() else "there is no such file")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError("the file is not UTF-8 text: unpack it, or save it as UTF-8")
+    text = read_text(path, MAX_FILE_BYTES)
     if not text.strip():
         raise InputError("the file is empty")
     # The content decides, since a POSCAR may have any name. A CIF may embed a res file, so it comes first.

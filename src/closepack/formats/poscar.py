@@ -5,18 +5,15 @@ from pathlib import Path
 import numpy as np
 
 from closepack.formats.atomic import write_text
-from closepack.model.crystal import SYMBOLS, Crystal, MolecularCrystal, hill_counts
+from closepack.model.crystal import Crystal, MolecularCrystal, hill_counts, hill_order
 from closepack.model.symmetry import primitive_cell
 
 
 def poscar_text(crystal: Crystal, comment: str) -> str:
     """Return the POSCAR of the cell as it is, with the species grouped in the order of `hill_counts`."""
     counts = hill_counts(crystal.numbers)
-    fractional = crystal.fractional
-    grouped = [fractional[crystal.numbers == SYMBOLS.index(symbol)] for symbol in counts]
-    rows = [
-        f"{x:z18.12f} {y:z18.12f} {z:z18.12f}" for x, y, z in np.vstack([crystal.cell, *grouped]).tolist()
-    ]
+    vectors = np.vstack([crystal.cell, crystal.fractional[hill_order(crystal.numbers)]])
+    rows = [f"{x:z18.12f} {y:z18.12f} {z:z18.12f}" for x, y, z in vectors.tolist()]
     species = [" ".join(f"{item:>4}" for item in row) for row in (counts, counts.values())]
     return "\n".join([" ".join(comment.split()), "1.0", *rows[:3], *species, "Direct", *rows[3:]]) + "\n"
 

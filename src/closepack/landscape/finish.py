@@ -4,19 +4,17 @@ import numpy as np
 
 from closepack.arrays import Floats
 from closepack.model.bodies import SphereUnions
-from closepack.model.connectivity import between_molecules
-from closepack.model.crystal import MolecularCrystal, niggli_cell
+from closepack.model.connectivity import pairs_between_molecules
+from closepack.model.crystal import MolecularCrystal
 from closepack.model.groups import SpaceGroup
 from closepack.model.molecular_unit import MolecularUnit
-from closepack.model.neighbours import close_pairs
 from closepack.model.symmetry import SymmetricCrystal, symmetrise
 from closepack.search.packer import JAM, Packer
 
 _NEGLIGIBLE = 1e-7  # Å, about what a file's digits lose
 
 
-def _deepest_overlap(symmetric: SymmetricCrystal, unit: MolecularUnit, contact: Floats) -> float:
-    crystal: MolecularCrystal = symmetric.crystal
+def _deepest_overlap(crystal: MolecularCrystal, unit: MolecularUnit, contact: Floats) -> float:
     starts = np.cumsum([0] + [len(molecule.numbers) for molecule in unit.molecules])
     start_of = {
         tuple(molecule.numbers): start for molecule, start in zip(unit.molecules, starts, strict=False)
@@ -24,9 +22,13 @@ def _deepest_overlap(symmetric: SymmetricCrystal, unit: MolecularUnit, contact: 
     site = np.concatenate(
         [start_of[tuple(crystal.numbers[atoms])] + np.arange(len(atoms)) for atoms in crystal.members]
     )
-    pairs = close_pairs(niggli_cell(crystal.cell), crystal.positions, contact.max())
-    between = between_molecules(crystal, pairs)
-    return float((contact[site[pairs.first], site[pairs.second]] - pairs.distances)[between].max(initial=0.0))
+    pairs = pairs_between_molecules(crystal, contact.max())
+    return float((contact[site[pairs.first], site[pairs.second]] - pairs.distances).max(initial=0.0))
+
+
+def exact_packing_fraction(crystal: MolecularCrystal, unit: MolecularUnit, bodies: SphereUnions) -> float:
+    """Return the share of the cell that copies of the unit fill, given that none overlap."""
+    return bodies.volume * (len(crystal.numbers) / len(unit.numbers)) / crystal.volume
 
 
 def finish(
@@ -40,7 +42,7 @@ def finish(
     clearance = 0.0
     for _ in range(8):
         symmetric = symmetrise(unit.crystal(group, pose), setting=group.setting)
-        overlap = _deepest_overlap(symmetric, unit, bodies.contact)
+        overlap = _deepest_overlap(symmetric.crystal, unit, bodies.contact)
         if overlap < _NEGLIGIBLE:
             return symmetric
         clearance = 1.2 * (clearance + overlap)

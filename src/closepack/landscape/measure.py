@@ -11,7 +11,7 @@ from closepack.density.estimate import packing_fraction
 from closepack.density.settings import DensitySettings
 from closepack.formats.cif import cif_text
 from closepack.landscape.candidates import batches
-from closepack.landscape.finish import finish
+from closepack.landscape.finish import exact_packing_fraction, finish
 from closepack.landscape.names import named
 from closepack.model.compound import Compound
 from closepack.model.radii import RadiiSettings, vdw_radii
@@ -49,8 +49,7 @@ def measure(
                 found = finish(unit, bodies, group, pose) if jammed else symmetrise(unit.crystal(group, pose))
                 crystal, (name, cif) = found.crystal, _id_and_cif(found)
                 if exact:
-                    units = len(crystal.numbers) / len(unit.numbers)
-                    fraction, half_width = bodies.volume * units / crystal.volume, 0.0
+                    fraction, half_width = exact_packing_fraction(crystal, unit, bodies), 0.0
                 else:
                     key = np.random.SeedSequence([seed, int(name[1:], 16)])
                     estimate = packing_fraction(crystal, vdw_radii(crystal.numbers, radii), density, key)

@@ -21,7 +21,7 @@ _SIMILAR_VOLUME = 0.25  # as a logarithm of the ratio; a 15-molecule overlay can
 
 
 def _volume_per_heavy_atom(crystal: MolecularCrystal) -> float:
-    return crystal.volume / max(int((crystal.numbers > 1).sum()), 1)
+    return crystal.volume / max(crystal.heavy_atoms, 1)
 
 
 def _is_found(match: Match) -> bool:

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import gemmi
 import numpy as np
 
-from closepack.arrays import Bools, Floats
+from closepack.arrays import Floats
 from closepack.errors import InputError
 from closepack.model.crystal import Crystal, MolecularCrystal, niggli_cell
 from closepack.model.molecule import Molecule
@@ -87,12 +87,12 @@ def _refuse_crowded_carbon(crystal: Crystal, bonds: Pairs) -> None:
         )
 
 
-def between_molecules(crystal: MolecularCrystal, pairs: Pairs) -> Bools:
-    """Mark the pairs that join two molecules, or a molecule and its own image."""
+def pairs_between_molecules(crystal: MolecularCrystal, cutoff: float) -> Pairs:
+    """Return the atoms within `cutoff` that belong to two molecules, or to a molecule and its own image."""
+    pairs = close_pairs(niggli_cell(crystal.cell), crystal.positions, cutoff)
     shifts = crystal.positions[pairs.second] - crystal.positions[pairs.first] - pairs.vectors
-    return (abs(shifts).max(axis=1) > 1e-6) | (
-        crystal.molecule[pairs.first] != crystal.molecule[pairs.second]
-    )
+    is_image = abs(shifts).max(axis=1) > 1e-6
+    return pairs.where(is_image | (crystal.molecule[pairs.first] != crystal.molecule[pairs.second]))
 
 
 def split_molecules(crystal: MolecularCrystal) -> list[Molecule]:

@@ -10,10 +10,10 @@ import gemmi
 import numpy as np
 
 from closepack.arrays import Floats, Ints
+from closepack.units import G_CM3_PER_DALTON_A3
 
 SYMBOLS = [gemmi.Element(number).name for number in range(119)]
 _MASSES = np.array([gemmi.Element(number).weight for number in range(119)])
-_G_CM3_PER_DALTON_A3 = 1.66053907
 
 
 def hill_counts(numbers: Ints) -> dict[str, int]:
@@ -21,6 +21,11 @@ def hill_counts(numbers: Ints) -> dict[str, int]:
     counts = {SYMBOLS[number]: count for number, count in Counter(numbers.tolist()).items()}
     first = ("C", "H") if "C" in counts else ()
     return dict(sorted(counts.items(), key=lambda item: (item[0] not in first, item[0])))
+
+
+def hill_order(numbers: Ints) -> Ints:
+    """Return the indices that group the atoms by element, as `hill_counts` lists them."""
+    return np.concatenate([np.flatnonzero(numbers == SYMBOLS.index(name)) for name in hill_counts(numbers)])
 
 
 def hill_formula(numbers: Ints, separator: str = "") -> str:
@@ -72,8 +77,12 @@ class Crystal:
         return self.positions @ np.linalg.inv(self.cell)
 
     @property
+    def heavy_atoms(self) -> int:
+        return int((self.numbers > 1).sum())
+
+    @property
     def density_g_cm3(self) -> float:
-        return float(_G_CM3_PER_DALTON_A3 * _MASSES[self.numbers].sum() / self.volume)
+        return float(G_CM3_PER_DALTON_A3 * _MASSES[self.numbers].sum() / self.volume)
 
     def reduced(self) -> Self:
         """Return the same atoms with the Niggli basis of the lattice."""

@@ -13,9 +13,9 @@ from closepack.model.lewis import find_bonds, from_rdkit, to_rdkit
 from closepack.model.molecule import Molecule
 from closepack.model.stereo import Stereochemistry
 from closepack.progress import note
+from closepack.units import KJ_PER_KCAL
 
 MAX_BUILT_ATOMS = 300
-_KJ_PER_KCAL = 4.184
 _UNBUILDABLE_KJ_MOL = 100.0  # a stereoisomer this strained, such as an inside-out cage, is not a real choice
 _ROTOR = Chem.MolFromSmarts("[!D1;!$(*#*);!$([CX4;H3])]-;!@[!D1;!$(*#*);!$([CX4;H3])]")
 _PUCKER = Chem.MolFromSmarts("[X4;R;!r3]")
@@ -81,7 +81,7 @@ def embed_conformers(mol: Chem.Mol, count: int) -> tuple[Floats, Floats]:
         for conformer in rdDistGeom.EmbedMultipleConfs(mol, count, parameters):
             field = _force_field(mol, conformer)
             field.Minimize(maxIts=2000)
-            energies.append(field.CalcEnergy() * _KJ_PER_KCAL)
+            energies.append(field.CalcEnergy() * KJ_PER_KCAL)
     order = np.argsort(np.round(energies, 3), kind="stable")
     return np.array([one.GetPositions() for one in mol.GetConformers()])[order], np.array(energies)[order]
 
@@ -102,7 +102,7 @@ def force_field_energy(molecule: Molecule) -> Callable[[Floats], float]:
     with rdBase.BlockLogs():
         field = _force_field(mol := to_rdkit(molecule), -1)
     field.molecule = mol  # the field points into its coordinates, so it must keep them alive
-    return lambda positions: field.CalcEnergy(positions.ravel().tolist()) * _KJ_PER_KCAL
+    return lambda positions: field.CalcEnergy(positions.ravel().tolist()) * KJ_PER_KCAL
 
 
 def _force_field(mol: Chem.Mol, conformer: int) -> Any:

@@ -11,15 +11,17 @@ from rdkit.Chem import rdForceFieldHelpers
 from threadpoolctl import threadpool_limits
 
 from closepack.arrays import Floats
-from closepack.errors import InputError
+from closepack.errors import InputError, blamed_on
+from closepack.formats.text import read_text
+from closepack.limits import MOST_CONFIG_BYTES
 from closepack.model.chemistry import formula, require_closed_shell
 from closepack.model.crystal import SYMBOLS
 from closepack.model.lewis import to_rdkit
 from closepack.model.molecule import Molecule
 from closepack.model.multipoles import Multipoles
 from closepack.prepare.settings import PrepareSettings
-from closepack.prepare.units import KJ_MOL_PER_HARTREE
 from closepack.progress import note
+from closepack.units import KJ_MOL_PER_HARTREE
 
 MAX_DFT_ATOMS = 200
 _CHARGE_ROUNDING = 0.02
@@ -31,7 +33,8 @@ def multipoles(molecule: Molecule, settings: PrepareSettings) -> Multipoles:
     if len(molecule.numbers) == 1:
         return Multipoles.from_charges(np.array([float(molecule.charge)]))
     if settings.charges_file is not None:
-        return Multipoles.from_charges(_read_charges(settings.charges_file, molecule))
+        with blamed_on(settings.charges_file):
+            return Multipoles.from_charges(_read_charges(settings.charges_file, molecule))
     if settings.suited_to(molecule).electrostatics == "mmff":
         if settings.electrostatics == "auto":
             _note_once(
@@ -81,16 +84,14 @@ def _mmff_charges(molecule: Molecule) -> Floats:
 def _read_charges(path: Path, molecule: Molecule) -> Floats:
     """The first run of lines whose elements are the molecule's, so that one file serves a co-crystal."""
     elements, charges = [], []
-    for number, line in enumerate(
-        path.read_text(encoding="utf-8-sig", errors="replace").splitlines(), start=1
-    ):
+    for number, line in enumerate(read_text(path, MOST_CONFIG_BYTES).splitlines(), start=1):
         line = line.split("#")[0].replace("−", "-").strip()
         atom = re.fullmatch(r"(?:\d+\s+)?([A-Za-z]{1,2})\d*[\s,;]+([+-]?\d*\.?\d+(?:[eE][+-]?\d)?)", line)
         if atom:
             elements.append(atom[1].capitalize())
             charges.append(float(atom[2]))
         elif line:
-            raise InputError(f"{path}: line {number} should hold an element and a charge, as in `O -0.83`")
+            raise InputError(f"line {number} should hold an element and a charge, as in `O -0.83`")
     wanted = [SYMBOLS[number] for number in molecule.numbers]
     for start in range(len(elements)):
         own = np.array(charges[start : start + len(wanted)])
@@ -98,5 +99,5 @@ def _read_charges(path: Path, molecule: Molecule) -> Floats:
         if elements[start : start + len(wanted)] == wanted and abs(excess) <= _CHARGE_ROUNDING:
             return own - excess / len(own)
     raise InputError(
-        f"{path} needs charges that sum to {molecule.charge}, for these atoms in order: {' '.join(wanted)}"
+        f"the file needs charges that sum to {molecule.charge}, for these atoms in order: {' '.join(wanted)}"
     )

@@ -8,7 +8,7 @@ from closepack.model.multipoles import Multipoles
 from closepack.model.point_group import point_operations
 from closepack.model.radii import RadiiSettings, vdw_radii
 from closepack.prepare.partition import DistributedMoments, irregular_harmonics, solid_harmonics
-from closepack.prepare.units import KJ_MOL_PER_E2_PER_ANGSTROM
+from closepack.units import COULOMB
 
 _SHELLS = (0.7, 1.1, 1.6, 2.4)  # Å beyond the van der Waals surface: where a neighbour's nuclei lie
 _RESTRAINT = 5e-4  # changing a moment by 1 (in e and Å) costs as much as this RMS error in e/Å
@@ -50,7 +50,7 @@ def fit_multipoles(numbers: Ints, distributed: DistributedMoments) -> Multipoles
     screening = _refit(design[:, :, 0], target, evenly, np.ones((1, len(numbers))))
 
     def error(potential: Floats) -> float:
-        return float(np.sqrt(np.mean((potential - target) ** 2)) * KJ_MOL_PER_E2_PER_ANGSTROM)
+        return float(np.sqrt(np.mean((potential - target) ** 2)) * COULOMB)
 
     # The grids do not share the molecule's symmetry, so equivalent atoms differ a little until averaged.
     operations = point_operations(numbers, positions, _SYMMETRY_TOLERANCE)

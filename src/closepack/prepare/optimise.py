@@ -16,7 +16,7 @@ from closepack.model.lewis import find_bonds
 from closepack.model.molecule import Molecule
 from closepack.model.point_group import symmetrised
 from closepack.prepare.settings import PrepareSettings
-from closepack.prepare.units import BOHR, KJ_MOL_PER_HARTREE
+from closepack.units import BOHR, KJ_MOL_PER_HARTREE
 
 _WATER_PERMITTIVITY = 78.4
 _FORCE_TOLERANCE = {"xtb": 0.05, "dft": 1.0}  # kJ/mol/Å

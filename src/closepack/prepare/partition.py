@@ -8,7 +8,7 @@ from pyscf import dft
 from pyscf.symm.sph import real_sph_vec
 
 from closepack.arrays import Floats
-from closepack.prepare.units import BOHR
+from closepack.units import BOHR
 
 RANK = 6
 _GRID_LEVEL = 2

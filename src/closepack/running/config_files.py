@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import BaseModel
 
 from closepack.config import Config
 from closepack.errors import InputError
 from closepack.formats.text import user_path
+from closepack.formats.yaml_text import parse_yaml
 from closepack.limits import MOST_CONFIG_BYTES
 from closepack.model.hands import holds_both_hands
 from closepack.model.molecule import Molecule
@@ -22,45 +22,13 @@ from closepack.settings import validated
 _RELATIVE_FILTER = {"density": 0.9, "energy": 0.75}
 
 
-def _plain(node: yaml.Node, depth: int = 0) -> Any:
-    """Keep every scalar as text for pydantic to read: YAML would take the SMILES NO for false."""
-    if depth > 8:
-        raise InputError("the config is nested more deeply than any setting")
-    if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, depth + 1) for item in node.value]
-    if isinstance(node, yaml.ScalarNode):
-        if node.style == '"' and not node.value.isprintable():
-            raise InputError(
-                f"a backslash between double quotes turned the text into {node.value!r}: use single quotes"
-            )
-        return None if node.style is None and node.value in ("", "~", "null") else node.value
-    keys = [str(key.value) for key, _ in node.value]
-    if len(set(keys)) < len(keys):
-        raise InputError(f"`{max(keys, key=keys.count)}` is given twice: keep one")
-    return {key: _plain(value, depth + 1) for key, (_, value) in zip(keys, node.value, strict=True)}
-
-
-def _parsed(text: str, origin: str) -> Any:
-    try:
-        if sum(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.BaseLoader)) > 8:
-            raise InputError(f"{origin} has more than 8 aliases")
-        node = yaml.compose(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        problem = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
-        raise InputError(
-            f"{origin} is not valid YAML ({problem}). Indent with spaces, put a SMILES or a path "
-            "in single quotes, and save as UTF-8"
-        ) from None
-    return None if node is None else _plain(node)
-
-
 def read_config(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"there is no config file {path}; for a SMILES or a molecule file, use --molecule")
     if path.stat().st_size > MOST_CONFIG_BYTES:
         raise InputError(f"{path} is too large for a config: the limit is {MOST_CONFIG_BYTES:,} bytes")
     try:
-        values = _parsed(path.read_text(encoding="utf-8-sig"), str(path)) or {}
+        values = parse_yaml(path.read_text(encoding="utf-8-sig"), str(path)) or {}
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     if not isinstance(values, dict):
@@ -78,7 +46,7 @@ def parse_overrides(assignments: Sequence[str]) -> dict[str, Any]:
         if not equals or not key:
             raise InputError(f"--set takes KEY=VALUE, such as search.rounds=4, not {assignment!r}")
         structured = key != "molecule" and (text.startswith(("[", "{", "'", '"')) or text in ("", "null"))
-        value: Any = _parsed(text, f"the value of {key}") if structured else text
+        value: Any = parse_yaml(text, f"the value of {key}") if structured else text
         for part in reversed(key.split(".")):
             value = {part: value}
         values = merged(values, value)

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from closepack.devices import Device
 from closepack.errors import InputError
-from closepack.landscape.finish import finish
+from closepack.landscape.finish import exact_packing_fraction, finish
 from closepack.model.compound import Compound
 from closepack.model.groups import SpaceGroup
 from closepack.model.molecule import Molecule
@@ -60,7 +60,7 @@ def pack_molecules(
         if result is not None and density < result.packing_fraction + 1e-5:
             break
         crystal = finish(unit, bodies, group, pose, compress)
-        fraction = bodies.volume * len(crystal.crystal.numbers) / len(unit.numbers) / crystal.crystal.volume
+        fraction = exact_packing_fraction(crystal.crystal, unit, bodies)
         if result is None or fraction > result.packing_fraction:
             result = DensestCrystal(crystal, fraction, compound.hand(group, pose, choice))
     assert result is not None

@@ -105,7 +105,5 @@ class Torus:
 
     def at_densities(self, angles: Floats, densities: Floats) -> Floats:
         """Return the angles with the volume moved to these densities, on the same side of its tent."""
-        if not self.with_volume:
-            return angles
         folded = np.pi * np.log(densities.clip(LOOSEST_DENSITY, 1)) / np.log(LOOSEST_DENSITY)
         return np.column_stack([angles[:, :-1], np.copysign(folded, np.sin(angles[:, -1]))])

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
+from closepack.limits import LEAST_EFFORT, MOST_EFFORT
 from closepack.model.plane_groups import PLANE_SYMBOLS, plane_group
 from closepack.settings import CommaSeparated, OneOrMore, Section
 from closepack.shapes.names import is_shape_file
@@ -19,7 +20,7 @@ class ShapeSettings(Section):
     plane_groups: Annotated[list[str], CommaSeparated] = Field(
         ["all"], min_length=1, description="For 2D shapes: symbols, or `all`."
     )
-    effort: float = Field(1.0, ge=0.001, le=10_000, description="Scales the number of starts.")
+    effort: float = Field(1.0, ge=LEAST_EFFORT, le=MOST_EFFORT, description="Scales the number of starts.")
     copy_to: Path | None = Field(None, description="A CSV file that gets a copy of the table of densities.")
 
     @field_validator("bodies")

@@ -1,20 +1,9 @@
-"""What every row of the table of peers is made of."""
+"""The clock and the molecule that benchmarks share."""
 
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 ANTHRACENE = Path(__file__).parent.parent / "config" / "molecules" / "anthracene.xyz"
-
-
-class Row(NamedTuple):
-    """CPU seconds for one job. Where the peer `gave_up`, it would have needed more than `theirs`."""
-
-    job: str
-    ours: float
-    theirs: float
-    difference: str
-    gave_up: bool = False
 
 
 def timed(work, *arguments):

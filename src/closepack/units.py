@@ -1,0 +1,11 @@
+"""Factors between units. closepack works in Å and kJ/mol, and DFT results are in eV."""
+
+BOHR = 0.529177210544  # Å
+COULOMB = 1389.354576  # kJ/mol Å per e²
+KJ_PER_KCAL = 4.184
+KJ_MOL_PER_EV = 96.48533212
+KJ_MOL_PER_HARTREE = 2625.49963948
+KJ_MOL_PER_GPA_A3 = 0.602214076
+EV_PER_RYDBERG = 13.605693123
+EV_PER_KBAR_A3 = 1 / 1602.176634
+G_CM3_PER_DALTON_A3 = 1.66053907
