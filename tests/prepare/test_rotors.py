@@ -93,7 +93,7 @@ def test_dft_scales_a_scan_on_any_number_of_workers():
     ("smiles", "fragments"),
     [
         ("OCCCCCCC", {"C2H6O", "C3H8O", "C4H10"}),
-        ("[NH3+]CCCCCCC(=O)[O-]", {"C2H8N", "C3H10N", "C4H10", "C4H7O2", "C3H5O2"}),
+        ("CCCCCCC(=O)[O-]", {"C4H10", "C7H13O2", "C3H5O2"}),
         ("Oc1ccc(cc1)C12CC3CC(CC(C3)C1)C2", {"C6H6O", "C10H14"}),
         ("Oc1ccccc1C", {"C7H8O"}),
     ],
@@ -108,6 +108,12 @@ def test_a_fragment_is_a_whole_molecule_with_the_same_dihedral(smiles, fragments
         assert inner.dihedral(turned(fragment, [inner], [40])[0]) == pytest.approx(
             rotor.dihedral(turned(molecule, [rotor], [40])[0])
         )
+
+
+def test_a_fragment_keeps_its_rotors_hydrogen_bond():
+    (diol,) = read_molecules("OC[C@H](O)CC(C)(C)CC(C)(C)C")
+    hydroxyls = [rotor for rotor in find_rotors(diol) if len(rotor.moving) == 2]
+    assert [(around(diol, rotor)[0].numbers == 8).sum() for rotor in hydroxyls] == [2, 2]
 
 
 def test_twists_survive_files_and_get_names(propanol, tmp_path):

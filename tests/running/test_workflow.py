@@ -9,6 +9,7 @@ from pathlib import Path
 import ase.io
 import pandas as pd
 import pytest
+import tiny_runs
 from audit_crystal import audit
 
 from closepack.compare.matching import match_crystals
@@ -117,6 +118,21 @@ def test_energy_ranking_gives_one_row_per_crystal_and_finds_its_own_again(tmp_pa
     (match,) = pd.read_csv(folder / "matches.csv").to_dict("records")
     assert (match["reference"], match["matched"]) == ("'=known.cif", 15) and match["rank"] <= 3
     assert (folder / "work" / "dense.parquet").stat().st_mtime_ns == searched
+
+
+@pytest.mark.parametrize(("ion", "smiles"), [("Na+", "[Na+].[O-]C=O"), ("Ag+", "[Ag+].[O-]C=O")])
+def test_a_metal_salt_runs_to_its_dft_inputs(tmp_path, ion, smiles):
+    (tmp_path / "ion.yaml").write_text(f"{ion}: {{a: 2.0e5, b: 4.5, c: 100}}")
+    folder = tiny_runs.run(
+        tmp_path,
+        molecule=smiles,
+        ranking="energy",
+        space_groups="P-1",
+        search__hops=0,
+        prepare__electrostatics="mmff",
+        energy__force_field__parameter_file=tmp_path / "ion.yaml",
+    )
+    assert list(folder.glob("dft/s*/POSCAR")) and (folder / "report.html").is_file()
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ with job(snakemake) as settings:
     energy = read_energy_model(snakemake.input.compound, snakemake.input.multipoles, settings.energy)
     energy = replace(energy, device=settings.device)
     index, shares = int(snakemake.wildcards.share), snakemake.params.shares
-    jams = share_of(read_table(snakemake.input.packings), index, shares)
+    jams = share_of(read_table(snakemake.input.packings), index, shares, settings.device != "cpu")
     plan = plan_shards(list(map(space_group, settings.space_groups)), settings.z_prime, settings.search)
     hops = settings.search.hops * settings.search.rounds
     rng = np.random.default_rng([settings.seed, 0, index])  # no group has the number 0

@@ -8,6 +8,7 @@ import pandas as pd
 
 from closepack.dft.calculation import Structure
 from closepack.dft.settings import Selection
+from closepack.errors import InputError
 from closepack.formats.cif_blocks import parse_cif
 from closepack.formats.poscar import poscar_text
 from closepack.model.compound import Compound
@@ -56,7 +57,14 @@ def content_hash(crystal: Crystal) -> str:
 def crystals_of(selection: pd.DataFrame) -> Iterator[Structure]:
     for name, text in zip(selection["id"], selection["cif"], strict=True):
         _, read = next(parse_cif(text))
-        yield Structure(name, "crystal", smallest_cell(find_molecules(read().crystal)))
+        crystal = read().crystal
+        try:
+            molecular = find_molecules(crystal)
+        except InputError:  # a metal ion can link its neighbours into a network
+            molecular = MolecularCrystal(
+                crystal.cell, crystal.numbers, crystal.positions, np.arange(len(crystal.numbers))
+            )
+        yield Structure(name, "crystal", smallest_cell(molecular))
 
 
 def isolated_molecules(compound: Compound, vacuum: float) -> Iterator[Structure]:

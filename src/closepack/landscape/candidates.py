@@ -107,6 +107,9 @@ def distinct(table: pd.DataFrame, compound: Compound, distance: float, per_searc
     return merge_clusters(table, clusters_within(points, distance), scores, points)
 
 
-def share_of(table: pd.DataFrame, shard: int, shards: int) -> pd.DataFrame:
-    """Deal the rows out like cards, so that every shard has much the same work."""
+def share_of(table: pd.DataFrame, shard: int, shards: int, whole_batches: bool = False) -> pd.DataFrame:
+    """Deal the rows out like cards, so that every shard has much the same work. A GPU needs whole batches."""
+    if whole_batches:
+        rows = np.array_split(np.arange(len(table)), shards)[shard]
+        return table.sort_values(["group", "conformers"], kind="stable").iloc[rows]
     return table.iloc[shard::shards]

@@ -16,6 +16,7 @@ from closepack.model.neighbours import Pairs, close_pairs
 AnyCrystal = TypeVar("AnyCrystal", bound=Crystal)
 
 _COVALENT_RADII = np.array([gemmi.Element(number).covalent_r for number in range(119)])
+_ALWAYS_IONS = (3, 11, 12, 19, 20, 37, 38, 55, 56)  # the alkali metals and the alkaline earths past Be
 _BOND_SLACK = 0.4  # Å beyond the sum of covalent radii
 _NEUTRON_LENGTHS = {6: 1.083, 7: 1.009, 8: 0.983}
 _X_RAY_SHORTFALL = 0.04  # Å: X-ray lengths fall short by about 0.1, and computed ones by 0.03 at most
@@ -41,6 +42,8 @@ def _find_bonds(crystal: Crystal) -> Pairs:
     np.minimum.at(best, pairs.first, rank)
     best[crystal.numbers != 1] = np.inf
     bonded = (stretch < _BOND_SLACK) & (rank <= best[pairs.first]) & (rank <= best[pairs.second])
+    ionic = np.isin(crystal.numbers, _ALWAYS_IONS)
+    bonded &= ~(ionic[pairs.first] | ionic[pairs.second])
     # Nor is the diagonal of a strained cage.
     crowded = (crystal.numbers == 6) & (np.bincount(pairs.first[bonded], minlength=len(radii)) > 4)
     diagonal = (crowded[pairs.first] | crowded[pairs.second]) & (stretch > 0.3)

@@ -23,7 +23,8 @@ def _same(first: Molecule, second: Molecule) -> bool:
 def _rotors(molecule: Molecule, settings: PrepareSettings) -> list[Rotor]:
     """A geometry from a file is used as given, so only its dihedrals are of use."""
     may_turn = settings.torsions and settings.geometry != "none" and molecule.origin != "given"
-    return scanned(molecule, find_rotors(molecule)) if may_turn else find_rotors(molecule)
+    rotors, by_xtb = find_rotors(molecule), settings.suited_to(molecule).geometry != "none"
+    return scanned(molecule, rotors, by_xtb) if may_turn else rotors
 
 
 def prepare_compound(sources: Sequence[str], settings: PrepareSettings, workers: int = 1) -> Compound:

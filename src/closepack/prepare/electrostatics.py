@@ -38,8 +38,8 @@ def multipoles(molecule: Molecule, settings: PrepareSettings) -> Multipoles:
     if settings.suited_to(molecule).electrostatics == "mmff":
         if settings.electrostatics == "auto":
             _note_once(
-                f"{formula(molecule)} gets MMFF94 charges, since DFT could take hours. "
-                "For that, set prepare.electrostatics: multipoles."
+                f"{formula(molecule)} gets MMFF94 charges, since quantum chemistry could take hours. "
+                "To have it all the same, set prepare.electrostatics: multipoles and prepare.geometry: xtb."
             )
         return Multipoles.from_charges(_mmff_charges(molecule))
     require_closed_shell(molecule)

@@ -2,25 +2,30 @@
 
 import numpy as np
 from rdkit import Chem
+from scipy.spatial.distance import cdist
 
 from closepack.arrays import Bools
-from closepack.model.chemistry import CARBON, HYDROGEN, adjacency
+from closepack.model.chemistry import CARBON, HYDROGEN, adjacency, hydrogen_bond_sites
 from closepack.model.lewis import to_rdkit
 from closepack.model.molecule import Molecule
 from closepack.model.torsions import Rotor
 
-_CAP_ANGSTROM = 1.09
+_CAP_ANGSTROM, _HYDROGEN_BOND_ANGSTROM = 1.09, 2.6
 _WORTH_CUTTING = 0.6  # the largest share of the heavy atoms that a fragment may have
 
 
 def _kept(molecule: Molecule, rotor: Rotor) -> Bools:
-    """Take the rotor's neighbours, and grow until only single bonds from carbon to a heavy atom are cut."""
-    bonded = adjacency(molecule)
+    """Take the rotor's neighbours and their hydrogen bonds. Only single bonds from carbon may be cut."""
+    bonded, mol = adjacency(molecule), to_rdkit(molecule)
     binding = bonded & ((molecule.numbers != CARBON)[:, None] | (bonded.sum(axis=1) == 1))
-    for bond in to_rdkit(molecule).GetBonds():
+    for bond in mol.GetBonds():
         ends = [bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()]
         binding[ends, ends[::-1]] |= bond.GetBondType() != Chem.BondType.SINGLE
     kept = bonded[rotor.atoms[1]] | bonded[rotor.atoms[2]]
+    hydrogen, _, acceptor = hydrogen_bond_sites(molecule)
+    near = cdist(molecule.positions, molecule.positions) < _HYDROGEN_BOND_ANGSTROM
+    for ends in np.argwhere(near & np.outer(hydrogen, acceptor) & (kept[:, None] | kept)).tolist():
+        kept[list(Chem.GetShortestPath(mol, *ends))] = True
     # Two caps in place of one atom would collide.
     while (more := ~kept & (binding[kept].any(axis=0) | (bonded[kept].sum(axis=0) > 1))).any():
         kept |= more

@@ -11,12 +11,12 @@ from closepack.prepare.fragments import around
 from closepack.prepare.optimise import gas_phase_energy
 from closepack.prepare.parallel import run_all
 from closepack.prepare.rotors import probe_angles, scale_to_dft
-from closepack.prepare.settings import PrepareSettings, is_large
+from closepack.prepare.settings import PrepareSettings
 
 
 def _scale(molecule: Molecule, at_rest: float, rotor: Rotor, settings: PrepareSettings) -> float:
     """Return the factor on a rotor's scan, from DFT's excess over xTB in the fragment around it."""
-    if not (angles := probe_angles(rotor)):
+    if not (angles := probe_angles(rotor)) or settings.suited_to(molecule).geometry == "none":
         return 1.0
     fragment, inner = around(molecule, rotor)
     xtb = gas_phase_energy(fragment)
@@ -39,7 +39,6 @@ def multipoles_and_scales(
         (lowest, index): partial(_scale, compound.conformers[lowest], at_rest, rotor, settings)
         for lowest, *_ in compound.formula_unit
         if (at_rest := moments[lowest].energy_kj_mol) is not None
-        and not is_large(compound.conformers[lowest])
         for index, rotor in enumerate(compound.rotors_of(lowest))
     }
     factors = dict(zip(checks, run_all(list(checks.values()), workers), strict=True))

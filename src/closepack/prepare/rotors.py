@@ -21,7 +21,6 @@ from closepack.model.lewis import to_rdkit
 from closepack.model.molecule import Molecule
 from closepack.model.torsions import GRID_DEGREES, WALL_KJ_MOL, Rotor, turned
 from closepack.prepare.optimise import gas_phase_energy
-from closepack.prepare.settings import is_large
 
 _SCAN_DEGREES = 15
 _CLASH_KJ_MOL = 200.0  # by the force field: xTB is spared such geometries, and may fail on them
@@ -77,12 +76,12 @@ def _reach_degrees(molecule: Molecule, rotor: Rotor) -> int:
     return reach
 
 
-def scanned(molecule: Molecule, rotors: Sequence[Rotor]) -> list[Rotor]:
+def scanned(molecule: Molecule, rotors: Sequence[Rotor], by_xtb: bool) -> list[Rotor]:
     """Turn each soft rotor through a full circle, in the gas phase: the lattice is its only surroundings."""
     if all(_held(molecule, rotor) for rotor in rotors):
         return list(rotors)
     rough = force_field_energy(molecule)
-    fine = rough if is_large(molecule) else gas_phase_energy(molecule)
+    fine = gas_phase_energy(molecule) if by_xtb else rough
     rough_rest, rest = rough(molecule.positions), fine(molecule.positions)
 
     def cost(rotor: Rotor, degrees: int) -> float:

@@ -9,14 +9,9 @@ from closepack.model.molecule import Molecule
 from closepack.settings import Section
 
 MOST_CONFORMERS = 100
-_LARGE_HEAVY_ATOMS = 50
+_LARGE_HEAVY_ATOMS = 50  # past this, quantum chemistry takes hours, and more memory than a laptop has
 _FOR_SMALL = {"geometry": "xtb", "electrostatics": "multipoles"}
 _FOR_LARGE = {"geometry": "none", "electrostatics": "mmff"}
-
-
-def is_large(molecule: Molecule) -> bool:
-    """Whether its quantum chemistry would take hours, and more memory than a laptop has."""
-    return molecule.heavy_atoms > _LARGE_HEAVY_ATOMS
 
 
 class PrepareSettings(Section):
@@ -68,7 +63,7 @@ class PrepareSettings(Section):
 
     def suited_to(self, molecule: Molecule) -> Self:
         """Return the settings with each `auto` decided."""
-        by_size = _FOR_LARGE if is_large(molecule) else _FOR_SMALL
+        by_size = _FOR_LARGE if molecule.heavy_atoms > _LARGE_HEAVY_ATOMS else _FOR_SMALL
         return self.model_copy(
             update={key: by_size[key] for key, value in self if value == "auto" and key in by_size}
         )

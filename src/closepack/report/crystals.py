@@ -12,7 +12,6 @@ from closepack.formats.compounds import read_compound
 from closepack.formats.tables import read_csv, read_tables
 from closepack.model.compound import Compound
 from closepack.model.crystal import hill_formula
-from closepack.prepare.settings import is_large
 from closepack.report.answer import density_search, energy_search
 from closepack.report.dendrogram import draw_dendrogram
 from closepack.report.embedding import TEXTS_PER_CHUNK, Columns, packed_cifs, table_data
@@ -120,7 +119,6 @@ def crystal_part(folder: Path, config: Config, work: Work) -> dict[str, Any]:
         "leaves": min(_LEAVES, len(table)),
         "densest": densest,
         "prepared": [config.prepare.suited_to(one) for one in compound.conformers],
-        "has_large": any(map(is_large, compound.conformers)),
         "cut": config.filter.cut(densest),
     }
     if config.ranking == "density":

@@ -75,6 +75,8 @@ def _serve(requests: Connection) -> None:
 
 
 if __name__ == "__main__":
+    connection = Connection(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # or a job's own programs could read the requests
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
-        _serve(Connection(os.dup(0)))
+        _serve(connection)
     os._exit(0)  # unloading the libraries takes longer than most jobs
