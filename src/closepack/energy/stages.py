@@ -22,6 +22,7 @@ from closepack.model.molecule import Molecule
 from closepack.model.multipoles import Multipoles
 from closepack.model.packings import in_p1
 from closepack.model.torsions import turned
+from closepack.search.effort import needs_hops
 
 _SAME_ROUGH_MINIMUM = 0.012  # Å between descriptors; stackings of one layer can differ by only 0.03
 _SAME_SKELETON = 0.06  # Å
@@ -165,8 +166,8 @@ def _affordable(costs: pd.Series, budget: int) -> pd.Series:
 def _screened(table: pd.DataFrame, energy: EnergyModel) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the minima with charges alone, and the packings that led to the lowest of them.
 
-    Charges alone can wipe out the barrier between two close polymorphs, as between coronene's, so those
-    packings also go to the multipoles as they are. They take their count of finds with them.
+    A cheap model can wipe out the barrier between two close polymorphs, as between coronene's, so those
+    packings also go to a better one as they are. They take their count of finds with them.
     """
     rough = relaxed(table, energy, SCREENING)
     promising = (
@@ -176,14 +177,14 @@ def _screened(table: pd.DataFrame, energy: EnergyModel) -> tuple[pd.DataFrame, p
 
 
 def screen(table: pd.DataFrame, energy: EnergyModel) -> pd.DataFrame:
-    """Relax with charges, merge, and relax what remains with multipoles, both in single precision."""
+    """Relax packings of one Z′ with charges, merge them, and relax what remains with multipoles."""
     if table.empty:
         return table
     rough, promising = _screened(table, energy)
     rough = lowest_minima(rough, energy, _SCREENING_ERROR_KJ_MOL)
-    countless = (_bodies(rough, energy.compound) > 1) | energy.compound.flexible
-    rough = rough[~countless | _affordable(countless, _MOST_QUICK)]
-    return relaxed(pd.concat([rough, promising], ignore_index=True), energy, QUICK)
+    if needs_hops(energy.compound, table["z_searched"].max()):
+        return relaxed(pd.concat([rough.head(_MOST_QUICK), promising], ignore_index=True), energy, QUICK)
+    return pd.concat([relaxed(rough, energy, QUICK), relaxed(promising, energy, FULL)], ignore_index=True)
 
 
 def shortlist(table: pd.DataFrame, energy: EnergyModel) -> pd.DataFrame:
