@@ -13,6 +13,7 @@ from closepack.dft.molecules import deepest_overlap
 from closepack.energy.lattice import FULL
 from closepack.energy.settings import EnergySettings
 from closepack.energy.stages import energy_model
+from closepack.errors import InputError
 from closepack.formats.objects import as_atoms
 from closepack.model.compound import Compound
 from closepack.model.connectivity import find_molecules
@@ -24,6 +25,13 @@ from closepack.search.torus import Torus
 
 NEAR_RECORDS = {"P21/c": 0.7995, "Pbca": 0.7578}  # 0.001 under the best known
 RELAXED, MAX_FORCE, MOST_STEPS = 3, 0.02, 500  # eV/Å
+
+
+def overlaps(crystal):
+    try:
+        return deepest_overlap(find_molecules(crystal), vdw_radii(crystal.numbers)) > 0.01
+    except InputError:  # the molecules run into each other too far to be told apart
+        return True
 
 
 def pyxtal_rows():
@@ -42,9 +50,9 @@ def pyxtal_rows():
     made, their_seconds = timed_each(theirs, range(101))
     unit, packer = unit_of(ANTHRACENE), packer_for(ANTHRACENE, "P21/c")
     cells = [each.to_ase() for each in made]
-    cells = [find_molecules(Crystal(each.cell.array, each.numbers, each.positions)) for each in cells]
+    cells = [Crystal(each.cell.array, each.numbers, each.positions) for each in cells]
     density = np.mean([4 * packer.bodies.volume / cell.volume for cell in cells])
-    overlapping = np.mean([deepest_overlap(cell, vdw_radii(cell.numbers)) > 0.01 for cell in cells])
+    overlapping = np.mean(list(map(overlaps, cells)))
 
     def ours(seed):
         jams = packer.jam(random_poses(packer, 2000, np.random.default_rng(seed)))
