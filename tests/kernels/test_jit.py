@@ -1,6 +1,15 @@
+import numba
 import numpy as np
+import pytest
 
 from closepack.kernels import jit
+from closepack.kernels.polytopes import contact_distance
+from closepack.kernels.vectors import IDENTITY
+from closepack.model.groups import space_group
+from closepack.search.packer import Packer
+from closepack.search.torus import Torus
+from closepack.shapes.bodies import search_frame, shape_bodies
+from closepack.shapes.read import read_shape
 
 
 def test_a_kernel_shares_no_routine_with_other_kernels(monkeypatch):
@@ -22,3 +31,12 @@ def test_a_kernel_shares_no_routine_with_other_kernels(monkeypatch):
     (code,) = twice.inspect_llvm().values()
     (definition,) = (line for line in code.splitlines() if line.startswith("define") and "smooth" in line)
     assert definition.startswith("define internal")
+
+
+def test_other_code_can_call_a_routine_that_a_kernel_has_used():
+    cube = read_shape("cube")
+    bodies, group = shape_bodies(cube, search_frame(cube, False), 1), space_group(1)
+    torus = Torus(bodies, group)
+    Packer(bodies, group).jam(torus.poses(np.ones((1, torus.dimensions))))
+    contact = numba.njit(lambda shapes: contact_distance(shapes, 0, 0, IDENTITY[0], IDENTITY, 0.1))
+    assert contact(bodies.kernels()[0]) == pytest.approx(1)

@@ -45,6 +45,8 @@ class _SelfContained(JITCodeLibrary):
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
+                # The optimiser may now change its arguments, so no other code may find it by its old name.
+                function.name += ".own"
         super()._optimize_final_module()
 
 
