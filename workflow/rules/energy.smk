@@ -4,6 +4,7 @@ from closepack.formats.compounds import read_compound
 from closepack.prepare.demand import Demand, dft_demand
 
 targets += ["completeness.csv", "density_depth.csv"]
+RELAX_SHARES = max(SHARES, 8)  # a few saddles take much of the time, so two shares would end unevenly
 
 
 def demand(input):
@@ -107,7 +108,7 @@ rule relax:
         **needs(1000, 30),
     params:
         **stage("relax.py", "energy"),
-        shares=SHARES,
+        shares=RELAX_SHARES,
     script:
         "../scripts/relax.py"
 
@@ -115,7 +116,7 @@ rule relax:
 rule cluster:
     input:
         compound=rules.prepare.output[0],
-        minima=expand(rules.relax.output, share=range(SHARES)),
+        minima=expand(rules.relax.output, share=range(RELAX_SHARES)),
     output:
         crystals="work/crystals.parquet",
         minima="work/minima.parquet",

@@ -20,7 +20,7 @@ groups:
 group-components:
   - search=24
   - screen=4
-  - relax=4
+  - relax=8
   - density=8
   - disks_sample=8
   - disks_jam=8
