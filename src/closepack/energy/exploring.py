@@ -14,6 +14,14 @@ from closepack.search.effort import COMPLEX_STARTS, needs_hops
 from closepack.search.plan import Shard
 
 
+def _complex_starts(shards: Sequence[Shard], share: float) -> Counter[int]:
+    """Add up each group's rounds, since one round's share may be less than a batch."""
+    starts = Counter[int]()
+    for shard in shards:
+        starts[shard.group] += round(share * COMPLEX_STARTS * shard.starts)
+    return starts
+
+
 def explore(
     jams: pd.DataFrame,
     energy: EnergyModel,
@@ -30,13 +38,12 @@ def explore(
     molecule in the asymmetric unit may have.
     """
     for z_prime in dict.fromkeys(shard.z_prime for shard in plan):
-        bodies, starts = z_prime * len(energy.compound.formula_unit), Counter[int]()
-        for shard in plan:
-            starts[shard.group] += round(share * COMPLEX_STARTS * shard.starts) * (shard.z_prime == z_prime)
-        found = []
-        for minima in from_complexes(energy, z_prime, starts, radii, racemic, rng) if bodies > 1 else ():
-            found.append(minima)
-            yield minima
+        bodies, found = z_prime * len(energy.compound.formula_unit), []
+        if bodies > 1:
+            starts = _complex_starts([shard for shard in plan if shard.z_prime == z_prime], share)
+            for minima in from_complexes(energy, z_prime, starts, radii, racemic, rng):
+                found.append(minima)
+                yield minima
         if len(own := jams[jams["z_searched"] == z_prime]):
             found.append(screen(own, energy))
             yield found[-1]

@@ -127,7 +127,7 @@ class Hopper:
         fresh = []
         for one in due:
             row, ceiling = self._rows[one], floors[one] + _WINDOW_KJ_MOL
-            if " " in row["conformers"] and self._rng.random() < _REPACKED:
+            if len(choice_of(row["conformers"])) > 1 and self._rng.random() < _REPACKED:
                 found = self._repacked(row, self._rows[self._rng.choice(due)]["group"], ceiling)
             else:
                 found = self._visit(row, ceiling)
