@@ -1,8 +1,9 @@
-"""How many DFT calculations of a compound to run at once, and the memory that they then take."""
+"""The time and memory that DFT takes, and how many calculations of a compound to run at once."""
 
 from typing import NamedTuple
 
 from closepack.crystal.compound import Compound
+from closepack.molecule.molecule import Molecule
 from closepack.prepare.settings import PrepareSettings
 
 _MOST_WORKERS = 4
@@ -13,6 +14,12 @@ _BASE_MB, _MB_PER_SQUARED_HEAVY_ATOM = 450, 2.2
 class Demand(NamedTuple):
     workers: int
     mem_mb: int
+
+
+def dft_cost_s(molecule: Molecule) -> float:
+    """Roughly the CPU seconds of one calculation of multipoles at the default level, from the atoms alone."""
+    size = (molecule.heavy_atoms + (len(molecule.numbers) - molecule.heavy_atoms) / 3) / 10
+    return 0.2 + 1.2 * size**2 + 0.3 * size**3
 
 
 def dft_demand(compound: Compound, settings: PrepareSettings) -> Demand:
