@@ -1,19 +1,18 @@
 """The gas-phase density of a molecule, and of a free atom, at one level of theory."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from pyscf import dft, gto
 from pyscf.data.elements import ELEMENTS
 
 from closepack.arrays import Floats, Ints
-from closepack.prepare.scf import SinglePrecisionRKS
+from closepack.prepare.quantum.coulomb import auxiliary_functions
+from closepack.prepare.quantum.functionals import density_everywhere
+from closepack.prepare.quantum.grids import FINE, GridSize, becke_grid
+from closepack.prepare.quantum.kohn_sham import KohnSham
 
 _LEAST_OVERLAP = 2e-6  # below this, single precision is too coarse
-
-Grid = tuple[tuple[int, int], ...]  # radial and angular points: for hydrogen, up to neon, and beyond
-_GRID = (24, 110), (35, 194), (50, 194)
 
 
 @dataclass(frozen=True)
@@ -45,31 +44,30 @@ def pyscf_molecule(numbers: Ints, positions: Floats, charge: int, level: Level, 
     )
 
 
-def converged(mol: gto.Mole, functional: str, grid: Grid = _GRID) -> Any:
-    if mol.spin:
-        method = dft.UKS(mol, functional)
-    elif mol.natm > 1 and np.linalg.eigvalsh(mol.intor("int1e_ovlp"))[0] > _LEAST_OVERLAP:
-        method = SinglePrecisionRKS(mol, functional)
-        method.grids.atom_grid = atom_grids(mol, grid)
-    else:
-        method = dft.RKS(mol, functional).density_fit()
-        method.grids.level = 2
+def converged(mol: gto.Mole, functional: str, size: GridSize = FINE) -> tuple[Floats, float]:
+    """The orbitals of `occupied_orbitals`, and the energy in hartree."""
+    if not mol.spin and mol.natm > 1 and np.linalg.eigvalsh(mol.intor("int1e_ovlp"))[0] > _LEAST_OVERLAP:
+        equations, grid = KohnSham(mol, auxiliary_functions(mol), functional, 1), becke_grid(mol, size)
+        if (orbitals := equations.solve()) is not None:
+            density = density_everywhere(grid, orbitals, equations.negligible)
+            return orbitals, equations.energy(orbitals, grid, density)
+    method = dft.UKS(mol, functional) if mol.spin else dft.RKS(mol, functional).density_fit()
+    method.grids.level = 3 if mol.spin else 2
     method.run(conv_tol=1e-2, conv_tol_grad=1e-3, conv_check=False, chkfile=None, max_cycle=60)
     if not method.converged:
         raise RuntimeError("the DFT calculation did not converge")
-    return method
+    coefficients = np.hstack(np.reshape(method.mo_coeff, (-1, *np.shape(method.mo_coeff)[-2:])))
+    occupations = np.ravel(method.mo_occ)
+    return (coefficients * np.sqrt(occupations))[:, occupations > 0], method.e_tot
 
 
-def atom_grids(mol: gto.Mole, grid: Grid) -> dict[str, tuple[int, int]]:
+def atom_grids(mol: gto.Mole, grid: GridSize) -> dict[str, tuple[int, int]]:
     return {name: grid[(name != "H") + (gto.charge(name) > 10)] for name in mol.elements}
 
 
 def occupied_orbitals(mol: gto.Mole, level: Level) -> Floats:
     """Columns of coefficients, scaled so that the squares of the orbitals sum to the density."""
-    method = converged(mol, level.functional)
-    coefficients = np.hstack(np.reshape(method.mo_coeff, (-1, *np.shape(method.mo_coeff)[-2:])))
-    occupations = np.ravel(method.mo_occ)
-    return (coefficients * np.sqrt(occupations))[:, occupations > 0]
+    return converged(mol, level.functional)[0]
 
 
 def density_at(mol: gto.Mole, orbitals: Floats, points_bohr: Floats) -> Floats:

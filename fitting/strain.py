@@ -45,7 +45,7 @@ def own_energy(crystal: PublicCrystal) -> float:
     """Of the molecules, each alone, in kJ/mol per formula unit."""
     distinct, total = representatives(crystal.monomers, _SYMMETRY_COPY, []), 0.0
     mols = (pyscf_molecule(one.numbers, one.positions, one.charge, LEVEL) for one in distinct)
-    energies = {one: converged(mol, "pbe", _GRID).e_tot for one, mol in zip(distinct, mols, strict=True)}
+    energies = {one: converged(mol, "pbe", _GRID)[1] for one, mol in zip(distinct, mols, strict=True)}
     for monomer in crystal.monomers:
         options = [one for one in distinct if one.species == monomer.species]
         total += energies[options[mismatches([monomer], options).argmin()]]

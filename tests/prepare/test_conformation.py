@@ -129,7 +129,7 @@ def test_a_foreign_twist_costs_about_what_a_runs_does_and_its_bond_lengths_nothi
     lowest = component_of("C=CC=O", settings).space.conformers[0]
     rigid_twist = turned(lowest, find_rotors(lowest), [32])[0]
     if settings is SMALL_DFT:
-        before, after = (scf.converge(one, settings).e_tot * 2625.5 for one in (lowest, rigid_twist))
+        before, after = (scf.converge(one, settings).energy_kj_mol for one in (lowest, rigid_twist))
     else:
         before, after = (energy_kj_mol(one, settings) for one in (lowest, rigid_twist))
     assert (

@@ -25,7 +25,7 @@ class Multipoles:
     potential_error_kj_mol, screening_error_kj_mol
         The RMS error of each fit, as the energy of a unit charge near the molecule.
     energy_kj_mol
-        The molecule's energy in the same DFT calculation, if there was one. It has no dispersion correction.
+        The molecule's energy in the same DFT calculation, if there was one, with dispersion.
     """
 
     charges: Floats

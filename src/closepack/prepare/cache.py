@@ -39,6 +39,7 @@ LIBRARIES = (
     "ase",
     "pyscf",
     "tblite",
+    "dftd3",
 )  # those that compute what is cached
 MOST_BYTES = 250_000_000
 _BLOCK_BYTES = 4096  # what even an empty file is charged

@@ -4,17 +4,15 @@ A. D. Becke, J. Chem. Phys. 88, 2547 (1988); A. J. Stone, J. Chem. Theory Comput
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from pyscf import dft
 from pyscf.symm.sph import real_sph_vec
 
 from closepack.arrays import Floats
+from closepack.prepare.quantum.grids import Grid
 from closepack.units import BOHR
 
 RANK = 6
-_GRID_LEVEL = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,20 +41,15 @@ def irregular_harmonics(offsets: Floats, rank: int) -> Floats:
     return solid_harmonics(offsets / squared, rank) / np.sqrt(squared)
 
 
-def distribute(method: Any) -> DistributedMoments:
-    """Share out the nuclei and electrons of a converged PySCF calculation."""
-    mol = method.mol
-    grids = dft.Grids(mol)
-    grids.level = _GRID_LEVEL
-    grids.radii_adjust = dft.radi.becke_atomic_radii_adjust
-    grids.build(sort_grids=False)
-    orbitals = (method.mo_coeff * np.sqrt(method.mo_occ))[:, method.mo_occ > 0]
+def distribute(grid: Grid, density: Floats) -> DistributedMoments:
+    """Share out the nuclei and the electrons, by the cells of the grid."""
+    mol, electrons = grid.mol, density * grid.weights
     moments = np.empty((mol.natm, (RANK + 1) ** 2))
     for atom in range(mol.natm):
-        own = (grids.atm_idx == atom) & (np.abs(grids.weights) > 1e-12)
-        density = ((dft.numint.eval_ao(mol, grids.coords[own]) @ orbitals) ** 2).sum(axis=1)
-        offsets = (grids.coords[own] - mol.atom_coord(atom)) * BOHR
-        moments[atom] = -(density * grids.weights[own]) @ solid_harmonics(offsets, RANK)
+        own = grid.owners == atom
+        moments[atom] = -electrons[own] @ solid_harmonics(
+            (grid.points[own] - mol.atom_coord(atom)) * BOHR, RANK
+        )
     moments[:, 0] += mol.atom_charges()
     moments[:, 0] += (mol.charge - moments[:, 0].sum()) / mol.natm
     return DistributedMoments(mol.atom_coords() * BOHR, moments)
