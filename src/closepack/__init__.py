@@ -9,27 +9,33 @@ from closepack.errors import InputError
 
 if TYPE_CHECKING:
     from closepack.api import (
+        PatternMatch,
         Run,
         compare_crystals,
         lattice_energy,
+        match_pattern,
         pack,
         packing_fraction,
         powder_pattern,
         predict,
         read_crystal,
+        read_pattern,
         relax,
     )
 
 __all__ = [
     "InputError",
+    "PatternMatch",
     "Run",
     "compare_crystals",
     "lattice_energy",
+    "match_pattern",
     "pack",
     "packing_fraction",
     "powder_pattern",
     "predict",
     "read_crystal",
+    "read_pattern",
     "relax",
 ]
 

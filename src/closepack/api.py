@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from pymatgen.core import Molecule, Structure
 
     from closepack.powder.comparison import Comparison
+    from closepack.powder.match import Ranking
+    from closepack.powder.pattern import PowderPattern
     from closepack.relax.of_crystal import CrystalEnergy
 
 AnyCrystal: TypeAlias = "str | os.PathLike[str] | Atoms | Structure"
@@ -222,8 +224,74 @@ def compare_crystals(first: AnyCrystal, second: AnyCrystal) -> "Comparison":
     return comparison(_molecular(first, need_hydrogens=False), _molecular(second, need_hydrogens=False))
 
 
-def powder_pattern(crystal: AnyCrystal) -> pd.DataFrame:
-    """Return `intensity`, at most 1, against `two_theta` in degrees, for Cu Kα₁."""
-    from closepack.powder import simulate
+def _pattern_table(pattern: "PowderPattern") -> pd.DataFrame:
+    table = pd.DataFrame({"two_theta": pattern.two_theta, "intensity": pattern.intensity})
+    table.attrs["wavelength"] = pattern.wavelength
+    return table
 
-    return pd.DataFrame(vars(simulate.powder_pattern(crystal_from(crystal, need_hydrogens=False))))
+
+def powder_pattern(crystal: AnyCrystal, wavelength: float | str = "Cu") -> pd.DataFrame:
+    """Return `intensity`, at most 1, against `two_theta` in degrees. An anode stands for its Kα₁."""
+    from closepack.powder import simulate
+    from closepack.powder.pattern import wavelength_from
+
+    cell = crystal_from(crystal, need_hydrogens=False)
+    return _pattern_table(simulate.powder_pattern(cell, wavelength_from(wavelength)))
+
+
+def read_pattern(path: str | os.PathLike[str], wavelength: float | str | None = None) -> pd.DataFrame:
+    """Read a measured pattern as `closepack match` does. `attrs` has its `wavelength`, or None."""
+    from closepack.powder import read
+
+    return _pattern_table(read.read_pattern(user_path(path), wavelength))
+
+
+class PatternMatch:
+    """Crystals ranked against a powder pattern. `table` has a row for each, the best first."""
+
+    def __init__(self, ranking: "Ranking") -> None:
+        self._ranking = ranking
+        self.table = pd.DataFrame(map(ranking.row, range(len(ranking.phases))))
+
+    def _index(self, which: str | int) -> int:
+        keys = list(self.table["id"] if isinstance(which, str) else range(1, len(self.table) + 1))
+        if which not in keys:
+            raise InputError(f"no crystal has the ID or rank {which!r}: ranks run from 1 to {len(keys)}")
+        return keys.index(which)
+
+    def atoms(self, which: str | int = 1) -> Atoms:
+        """Return the crystal with this ID or rank in its fitted cell, with its row in `info`."""
+        index = self._index(which)
+        return as_atoms(self._ranking.phases[index].crystal, self._ranking.row(index))
+
+    def curves(self, which: str | int = 1) -> pd.DataFrame:
+        """Return the `measured`, `calculated` and `difference` curves against `two_theta`."""
+        return pd.DataFrame(self._ranking.curves(self._index(which)))
+
+
+def match_pattern(
+    pattern: str | os.PathLike[str] | pd.DataFrame,
+    crystals: "Run | AnyCrystal | Sequence[Run | AnyCrystal]",
+    *,
+    wavelength: float | str | None = None,
+) -> PatternMatch:
+    """Fit each crystal's cell to a pattern, as `closepack match` does. An object's ID is its list index."""
+    from closepack.powder import match, read
+    from closepack.powder.observed import observe
+    from closepack.powder.phase import Candidate
+    from closepack.powder.sources import read_candidates
+
+    def refuse(error: InputError) -> None:
+        raise error
+
+    if isinstance(pattern, pd.DataFrame):
+        observed = observe(read.pattern_from_columns(pattern, wavelength or pattern.attrs.get("wavelength")))
+    else:
+        observed = observe(read.read_pattern(user_path(pattern), wavelength))
+    paths, objects = [], []
+    for index, each in enumerate(_listed(crystals)):
+        if isinstance(each, Run | str | os.PathLike):
+            paths.append(each.folder if isinstance(each, Run) else user_path(each))
+        else:
+            objects.append(Candidate.of(str(index), crystal_from(each, need_hydrogens=False)))
+    return PatternMatch(match.match_pattern(observed, read_candidates(paths, refuse) + objects))

@@ -40,3 +40,9 @@ def test_similarity_falls_from_one_as_crystals_differ():
     same, near, far = (powder_similarity(powder_pattern(crystal), powder_pattern(each)) for each in others)
     assert same == pytest.approx(1)
     assert 1 > near > 0.7 > far > 0
+
+
+def test_another_wavelength_moves_each_line_by_braggs_law():
+    copper, other = powder_pattern(benzene()), powder_pattern(benzene(), 0.7)
+    sines = [np.sin(np.radians(each.two_theta[each.intensity.argmax()] / 2)) for each in (copper, other)]
+    assert sines[1] / sines[0] == pytest.approx(0.7 / WAVELENGTH, rel=1e-3)

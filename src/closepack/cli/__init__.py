@@ -10,6 +10,7 @@ from closepack.cli.density import density
 from closepack.cli.dft import dft, import_set
 from closepack.cli.disks import disks
 from closepack.cli.energy import energy
+from closepack.cli.match import match
 from closepack.cli.pack import pack
 from closepack.cli.run import init, run
 from closepack.errors import InputError
@@ -29,6 +30,7 @@ app.command()(pack)
 app.command()(density)
 app.command()(energy)
 app.command()(compare)
+app.command()(match)
 app.command("import")(import_set)
 app.add_typer(dft, name="dft")
 app.add_typer(disks, name="disks")

@@ -26,16 +26,19 @@ _SITE_COLUMNS = (
 _STALE_VOLUME = 0.02
 
 
-def parse_cif(text: str) -> Records:
-    """Yield the name of each block that has atoms, and the call that reads it."""
+def cif_document(text: str) -> cif.Document:
     # The current dictionary spells _cell_length_a as _cell.length_a.
     text = re.sub(r"(?m)^([ \t]*_\w+)\.", r"\1_", text)
     try:
-        document = cif.read_string(text, check_level=0)
+        return cif.read_string(text, check_level=0)
     except (RuntimeError, ValueError) as error:
         detail = re.sub(r"^string:(\d+)\S*", r"line \1:", str(error))
         raise InputError(f"the CIF is damaged or cut short: {detail}") from None
-    blocks = [block for block in document if block.find_values("_atom_site_fract_x")]
+
+
+def parse_cif(text: str) -> Records:
+    """Yield the name of each block that has atoms, and the call that reads it."""
+    blocks = [block for block in cif_document(text) if block.find_values("_atom_site_fract_x")]
     if not blocks:
         raise InputError("the CIF has no atoms with fractional coordinates (_atom_site_fract_x)")
     for block in blocks:

@@ -3,42 +3,35 @@
 The similarity is that of R. de Gelder, R. Wehrens and J. A. Hageman, J. Comput. Chem. 22, 273 (2001).
 """
 
-from dataclasses import dataclass
-
 import gemmi
 import numpy as np
 
-from closepack.arrays import Floats
+from closepack.arrays import Floats, Ints
 from closepack.crystal.crystal import Crystal
 from closepack.errors import InputError
 from closepack.molecule.elements import SYMBOLS
+from closepack.powder.pattern import TUBES, PowderPattern, inverse_spacing_at, two_theta_at
 
-WAVELENGTH = 1.5406  # Å, Cu Kα₁
-TWO_THETA = np.linspace(3, 50, 2351)  # degrees
+WAVELENGTH = TUBES["Cu"][0]
+TWO_THETA = np.linspace(3, 50, 2351)  # degrees, for that wavelength
 _STEP = TWO_THETA[1] - TWO_THETA[0]
 _PEAK_WIDTH = 0.12  # degrees, at half height
 _TRIANGLE = 1.0  # degrees: peaks further apart than this add nothing to the similarity
 _MOST_REFLECTIONS = 2_000_000
+_RANGE = inverse_spacing_at(TWO_THETA[[0, -1]], WAVELENGTH)
 
 
-@dataclass(frozen=True, eq=False)
-class PowderPattern:
-    """Intensity against 2θ in degrees, scaled so that the highest peak is 1."""
+def squared_structure_factors(crystal: Crystal, least: float, most: float) -> tuple[Ints, Floats]:
+    """Return hkl and |F|² of atoms at rest, for one of each Friedel pair with 1/d in this range, in Å⁻¹.
 
-    two_theta: Floats
-    intensity: Floats
-
-
-def reflections(crystal: Crystal) -> tuple[Floats, Floats]:
-    """Return 2θ and |F|² times the Lorentz–polarisation factor, for one of each Friedel pair in range."""
-    crystal = crystal.reduced()
-    shortest, longest = 2 * np.sin(np.radians(TWO_THETA[[0, -1]] / 2)) / WAVELENGTH
-    extent = (longest * np.linalg.norm(crystal.cell, axis=1)).astype(int)
+    A reduced cell is the quickest.
+    """
+    extent = (most * np.linalg.norm(crystal.cell, axis=1)).astype(int)
     if np.prod(2 * extent + 1) > _MOST_REFLECTIONS:
         raise InputError(f"a cell of {crystal.volume:.3g} Å³ is too large for a powder pattern")
     hkl = np.indices(2 * extent + 1).reshape(3, -1).T - extent
     inverse_spacing = np.linalg.norm(hkl @ np.linalg.inv(crystal.cell).T, axis=1)
-    kept = (np.arange(len(hkl)) > len(hkl) // 2) & (inverse_spacing > shortest) & (inverse_spacing < longest)
+    kept = (np.arange(len(hkl)) > len(hkl) // 2) & (inverse_spacing > least) & (inverse_spacing < most)
     half = inverse_spacing[kept] / 2  # sin θ / λ
 
     amplitude = np.zeros(len(half), complex)
@@ -51,23 +44,37 @@ def reflections(crystal: Crystal) -> tuple[Floats, Floats]:
         x, y, z = (np.exp(2j * np.pi * np.outer(np.arange(-n, n + 1), column)) for n, column in along)
         phases = np.stack([(row * y) @ z.T for row in x]).ravel()[kept]
         amplitude += (table.c + np.exp(-np.outer(half**2, table.b)) @ table.a) * phases
-    theta = np.arcsin(half * WAVELENGTH)
-    lorentz_polarisation = (1 + np.cos(2 * theta) ** 2) / (np.sin(theta) ** 2 * np.cos(theta))
-    return np.degrees(2 * theta), np.abs(amplitude) ** 2 * lorentz_polarisation
+    return hkl[kept], np.abs(amplitude) ** 2
 
 
-def powder_pattern(crystal: Crystal) -> PowderPattern:
-    """Simulate the pattern of atoms at rest, with Gaussian peaks."""
-    angles, strengths = reflections(crystal)
-    sigma = _PEAK_WIDTH / np.sqrt(8 * np.log(2))
-    steps = np.arange(-int(5 * sigma / _STEP), int(5 * sigma / _STEP) + 1)
-    points = np.rint((angles - TWO_THETA[0]) / _STEP).astype(int)[:, None] + steps
-    heights = strengths[:, None] * np.exp(
-        -0.5 * ((TWO_THETA[0] + points * _STEP - angles[:, None]) / sigma) ** 2
-    )
-    inside = (points >= 0) & (points < len(TWO_THETA))
-    intensity = np.bincount(points[inside], heights[inside], len(TWO_THETA))
-    return PowderPattern(TWO_THETA, intensity / (intensity.max() or 1.0))
+def lorentz_polarisation(two_theta: Floats) -> Floats:
+    theta = np.radians(two_theta) / 2
+    return (1 + np.cos(2 * theta) ** 2) / (np.sin(theta) ** 2 * np.cos(theta))
+
+
+def reflections(crystal: Crystal, wavelength: float = WAVELENGTH) -> tuple[Floats, Floats]:
+    """Return 2θ and |F|² times the Lorentz–polarisation factor, for one of each Friedel pair in range."""
+    crystal = crystal.reduced()
+    hkl, squares = squared_structure_factors(crystal, *_RANGE)
+    angles = two_theta_at(np.linalg.norm(hkl @ np.linalg.inv(crystal.cell).T, axis=1), wavelength)
+    return angles, squares * lorentz_polarisation(angles)
+
+
+def powder_pattern(crystal: Crystal, wavelength: float = WAVELENGTH) -> PowderPattern:
+    """Simulate the pattern of atoms at rest, with Gaussian peaks, the highest of them 1.
+
+    Every wavelength covers the same spacings with as many points, and with as many to a peak.
+    """
+    angles, strengths = reflections(crystal, wavelength)
+    first, last = two_theta_at(_RANGE, wavelength).round(9)
+    grid = np.linspace(first, last, len(TWO_THETA))
+    step, sigma = grid[1] - grid[0], _PEAK_WIDTH / _STEP / np.sqrt(8 * np.log(2))
+    centres = (angles[:, None] - grid[0]) / step
+    points = np.rint(centres).astype(int) + np.arange(-int(5 * sigma), int(5 * sigma) + 1)
+    heights = strengths[:, None] * np.exp(-0.5 * ((points - centres) / sigma) ** 2)
+    inside = (points >= 0) & (points < len(grid))
+    intensity = np.bincount(points[inside], heights[inside], len(grid))
+    return PowderPattern(grid, intensity / (intensity.max() or 1.0), wavelength)
 
 
 def powder_similarity(a: PowderPattern, b: PowderPattern) -> float:
