@@ -33,8 +33,7 @@ from closepack.search.plan import plan_shards
 from closepack.search.repacking import from_complexes, share_of_starts
 from closepack.search.shard import search_shard
 
-# A twist that is a little off is still the target, since torsions are refined afterwards.
-RIGID_KJ_MOL, FLEXIBLE_KJ_MOL, SAME_RMSD = 0.2, 3.0, 0.5
+SAME_KJ_MOL, SAME_RMSD = 0.2, 0.5
 BATCH = 200  # uniform starts between looks for the target
 JOBS = 2  # that share each stage in a default run
 
@@ -53,7 +52,7 @@ def uniform(energy, config, shard, budget, seed):
         rough = rough[rough.converged]
         energies, first = np.unique(rough.energies_kj_mol.round(2), return_index=True)
         lowest = energies.min(initial=lowest)
-        new = first[~np.isin(energies, list(seen)) & (energies < lowest + config.energy.window_kj_mol)]
+        new = first[~np.isin(energies, list(seen)) & (energies < lowest + energy.window_kj_mol)]
         seen.update(energies)
         yield relaxed(rough[new], energy, QUICK)
 
@@ -89,7 +88,7 @@ def race(search, is_target, seconds):
 def compare(folder, seeds, seconds):
     work = folder / "work"
     config = Config.model_validate_json((work / "config.json").read_text(encoding="utf-8"))
-    energy = read_energy_model(work / "compound.json", work / "components.json", config.energy)
+    energy = read_energy_model(work / "compound.json", work / "anchor.json", config.energy)
     stages = "pack_complexes", "relax_screened", "hop"
     minima = read_candidates(Relaxed, [path for stage in stages for path in sorted(work.glob(f"{stage}/*"))])
     best, compound = lowest_minima(minima, energy)[:1], energy.compound
@@ -98,7 +97,7 @@ def compare(folder, seeds, seconds):
     shard = next(one for one in shards if one.group == best.searched_groups[0])
     hopped = minima.searched_groups[minima.origins == Origin.HOP]
     budget = round(config.search.hops * (hopped == shard.group).mean())
-    ceiling = best.energies_kj_mol[0] + (FLEXIBLE_KJ_MOL if compound.flexible else RIGID_KJ_MOL)
+    ceiling = best.energies_kj_mol[0] + SAME_KJ_MOL
 
     def is_target(found, row):
         if found.energies_kj_mol[row] > ceiling:

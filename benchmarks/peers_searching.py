@@ -120,7 +120,7 @@ def gfnff_rows():
     unit, packer = unit_of(ANTHRACENE), packer_for(ANTHRACENE, "P21")
     starts = packer.jam(random_poses(packer, 100, np.random.default_rng(0))).densest(RELAXED).poses
     moments, once = timed(dft_multipoles, unit.molecules[0], PrepareSettings())
-    compound = Compound(unit.molecules, [0.0], [[0]])
+    compound = Compound.of_rigid(unit.molecules)
     model = energy_model(compound, [Component(compound.spaces[0], [moments])], EnergySettings())
     [minima], ours = timed_each(model.relaxer((0,), packer.group, FULL).relax, [starts, starts])
     assert minima.converged.all()

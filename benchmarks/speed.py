@@ -33,7 +33,7 @@ def rate(name, work, inputs, target):
 
 
 with threadpool_limits(1):
-    compound, group = Compound(read_molecules(ANTHRACENE), [0.0], [[0]]), space_group("P21/c")
+    compound, group = Compound.of_rigid(read_molecules(ANTHRACENE)), space_group("P21/c")
     packer = Packer(compound.unit((0,)).bodies(RadiiSettings(), hydrogen_bonds=False), group)
     torus = Torus(packer.bodies, group)
     poses = torus.poses(np.random.default_rng(0).uniform(-np.pi, np.pi, (400_000, torus.dimensions)))

@@ -193,12 +193,18 @@ def _is_own(crystal: AnyCrystal) -> bool:
 def _energy(
     crystal: AnyCrystal, relaxing: bool, energy: Settings, prepare: Settings, as_given: bool
 ) -> "CrystalEnergy":
+    from closepack.energy.files import components_behind
     from closepack.energy.settings import EnergySettings
     from closepack.prepare.settings import PrepareSettings
     from closepack.relax.of_crystal import crystal_energy
 
     settings = validated(EnergySettings, energy or {}), validated(PrepareSettings, prepare or {})
-    return crystal_energy(_molecular(crystal), relaxing, *settings, as_given or _is_own(crystal))
+    of_run = (
+        components_behind(user_path(crystal), settings[1]) if isinstance(crystal, str | os.PathLike) else ()
+    )
+    return crystal_energy(
+        _molecular(crystal), relaxing, *settings, as_given or _is_own(crystal), of_run=of_run
+    )
 
 
 def lattice_energy(

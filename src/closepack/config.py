@@ -43,8 +43,8 @@ class Config(Section):
     )
     space_groups: Annotated[list[str], CommaSeparated] = Field(
         [],
-        description="Numbers or symbols, or `all`. If left out, the twelve commonest in organic crystals, "
-        "or for a chiral molecule the twelve commonest that keep its hand.",
+        description="Numbers or symbols, or `all`. If left out, the 35 that cover 98% of organic crystals, "
+        "or for a chiral molecule the 17 of them that keep its hand.",
     )
     racemic: bool = Field(
         False, description="For a chiral molecule, search crystals that hold both hands too."

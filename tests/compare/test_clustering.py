@@ -54,7 +54,7 @@ def test_the_descriptor_ignores_how_a_crystal_is_written(seed, name):
     jam = jams(hard_bodies(SMILES), group, 1, seed)
     expected = describe(hard_bodies(SMILES), unit.numbers, jam)
 
-    pose = shifted(rebased(doubled(in_p1(group, jam.poses[0])), skew(rng, 2)), rng.random(3))
+    pose = shifted(rebased(doubled(in_p1(group, jam.poses[0], 1)), skew(rng, 2)), rng.random(3))
     pose[:3] *= -1  # the mirror image
     pose[3:].reshape(-1, 4, 3)[:, 1:] *= -1
     copies = 2 * len(group.rotations)
@@ -71,7 +71,7 @@ def test_the_descriptor_ignores_how_a_crystal_is_written(seed, name):
 
 @pytest.fixture(scope="module")
 def harvest():
-    compound = Compound(unit_of(SMILES).molecules, [0.0], [[0]])
+    compound = Compound.of_rigid(unit_of(SMILES).molecules)
     return compound, Candidates.joined(
         [candidates_of((0,), jams(hard_bodies(SMILES), space_group(n), 300)) for n in (1, 2, 4)]
     )

@@ -4,15 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from closepack.crystal.candidates import Candidates, Relaxed, candidates_of
-from closepack.crystal.compound import Twisted
 from closepack.crystal.groups import space_group
 from closepack.crystal.packings import Packings
 from closepack.errors import InputError
 from closepack.formats.arrays import read_candidates, write_candidates
 
-angles = st.lists(st.sampled_from([-180, -5, 0, 30]), min_size=1, max_size=3).map(tuple)
-conformers = st.integers(0, 2) | st.builds(Twisted, st.integers(0, 2), angles)
-picks = st.lists(conformers, min_size=1, max_size=3).map(tuple)
+picks = st.lists(st.integers(0, 2), min_size=1, max_size=3).map(tuple)
 batches = st.lists(st.tuples(picks, st.sampled_from([2, 14]), st.integers(0, 3)), max_size=6)
 
 
@@ -20,7 +17,7 @@ def made_of(plan):
     """Return candidates, and the conformers, group and pose that each row was given."""
     rng, parts, rows = np.random.default_rng(0), [], []
     for conformations, number, count in plan:
-        poses = rng.random((count, 3 + 4 * len(conformations), 3))
+        poses = rng.random((count, 3 + 4 * len(conformations) + sum(conformations), 3))
         parts.append(candidates_of(conformations, Packings(space_group(number), poses, rng.random(count))))
         rows += [(conformations, number, pose.tolist()) for pose in poses]
     return Candidates.joined(parts), rows
@@ -39,7 +36,6 @@ def test_rows_of_any_size_survive_joining_and_a_file(tmp_path_factory, plan):
     again = read_candidates(Relaxed, [path, path])
     assert rows_of(again) == 2 * rows
     assert again.scores.tolist() == 2 * (-candidates.densities).tolist()
-    assert again.twisted.tolist() == [any(isinstance(one, Twisted) for one in row[0]) for row in 2 * rows]
 
 
 @given(batches)

@@ -40,7 +40,7 @@ def write(root, structures, **settings):
 
 
 def compound_of(molecules):
-    return Compound(molecules, [0.0] * len(molecules), [[index] for index in range(len(molecules))])
+    return Compound.of_rigid(molecules)
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_the_energy_ignores_cell_supercell_origin_symmetry_and_splitting(seed, g
     rng, sites = np.random.default_rng(seed), polar_sites(seed)
     pose = jams(hard_bodies(SMILES), group, 1, seed).poses[0]
     expected, copies = energy([sites], group, pose), len(group.rotations)
-    plain = shifted(rebased(in_p1(group, pose), skew(rng, 2)), rng.random(3))
+    plain = shifted(rebased(in_p1(group, pose, 1), skew(rng, 2)), rng.random(3))
     assert energy([sites] * copies, P1, plain) / copies == pytest.approx(expected, abs=1e-5)
     assert energy([sites] * 2 * copies, P1, doubled(plain)) / copies / 2 == pytest.approx(expected, abs=1e-5)
     assert energy([sites], group, pose, replace(TIGHT, cutoff=9.0)) == pytest.approx(expected, abs=1e-5)
@@ -89,7 +89,7 @@ def test_the_energy_ignores_cell_supercell_origin_symmetry_and_splitting(seed, g
 def test_half_of_a_centred_cell_gives_the_energy_of_the_whole(number):
     group, sites = space_group(number), polar_sites(number)
     pose, copies = jams(hard_bodies(SMILES), group, 1).poses[0], len(group.rotations)
-    whole = energy([sites] * copies, P1, in_p1(group, pose), FULL)
+    whole = energy([sites] * copies, P1, in_p1(group, pose, 1), FULL)
     assert energy([sites], group, pose, FULL) == pytest.approx(whole / copies, abs=1e-6)
 
 
@@ -162,5 +162,7 @@ def test_simple_cubic_is_a_saddle_above_close_packing_and_fcc_is_none():
     close = Relaxer([argon], P1, FULL).relax(fcc(5.3, 0.0)[None])
     quick, full = Relaxer([argon], P1, QUICK), Relaxer([argon], P1, FULL)
     assert cubic.converged[0] and cubic.energies[0] > close.energies[0] + 0.5
-    assert below_saddle(cubic.poses[0], quick, full).energies[0] == pytest.approx(close.energies[0], abs=1e-3)
-    assert below_saddle(close.poses[0], quick, full) is None
+    assert below_saddle(cubic.poses[0], 1, quick, full).energies[0] == pytest.approx(
+        close.energies[0], abs=1e-3
+    )
+    assert below_saddle(close.poses[0], len(close.poses[0]) // 4, quick, full) is None

@@ -1,10 +1,12 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from made_crystals import BENZENE, WATER, build, disguise, supercell
+from made_models import PINNED, minima_of, model_of
 from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 from tiny_runs import jobs_of_last_run, long_test, run
@@ -14,17 +16,16 @@ import closepack
 from closepack.cli import app
 from closepack.crystal.connectivity import split_molecules
 from closepack.crystal.groups import space_group
+from closepack.crystal.packings import Packings
 from closepack.crystal.symmetry import symmetrise
 from closepack.energy.lattice import FULL
-from closepack.energy.model import energy_model
-from closepack.energy.settings import EnergySettings
 from closepack.errors import InputError
 from closepack.formats.cif import named_by_content
 from closepack.formats.crystals import read_molecular_crystal
-from closepack.prepare.component import prepare_components
 from closepack.prepare.compound import prepare_compound
 from closepack.prepare.settings import PrepareSettings
-from closepack.relax.of_crystal import crystal_energy
+from closepack.relax.of_crystal import crystal_energy, relaxed_like_a_run
+from closepack.relax.shortlist import Shortlist, refine
 
 FAULTS = Path(__file__).parents[1] / "faults"
 QUICK = PrepareSettings(electrostatics="mmff", conformers=2)
@@ -50,18 +51,16 @@ def test_a_molecule_that_comes_again_needs_no_new_dft():
 
 
 def crystal_of_a_run(smiles, z_prime, prepare, folder):
-    """Twist the conformers, stack them in P-1, relax that with the run's model, and write it."""
-    compound, group, rng = prepare_compound([smiles], prepare), space_group("P-1"), np.random.default_rng(0)
-    model = energy_model(compound, prepare_components(compound.spaces, prepare), EnergySettings())
+    """Stack the conformers in P-1, relax that with the run's model, and write it."""
+    model, group, rng = model_of(smiles, prepare), space_group("P-1"), np.random.default_rng(0)
+    compound = model.compound
     choice, rows = (), [np.diag([6.0, 6, 11 * z_prime * len(compound.formula_unit)])]
     for index, options in enumerate(compound.formula_unit * z_prime):
-        conformer = options[index % len(options) - 1]
-        for rotor in compound.free_rotors(conformer):
-            conformer = compound.twisted(conformer, rotor, 5 * int(rng.integers(2, 7)))
-        choice += (conformer,)
+        choice += (options[index % len(options) - 1],)
         rows += [[0.3, 0.2, (index + 0.5) * 5.5 / rows[0][2, 2]], Rotation.random(rng=rng).as_matrix()]
-    found = model.relaxer(choice, group, FULL).relax(np.vstack(rows)[None])
-    crystal = symmetrise(model.compound.unit(choice).crystal(group, found.poses[0]))
+    start = compound.with_shapes(choice, Packings(group, np.vstack(rows)[None], np.zeros(1)))
+    found = model.relaxer(choice, group, FULL, own_multipoles=True).relax(start.poses)
+    crystal = symmetrise(compound.unit(choice).crystal(group, found.poses[0]))
     (folder / "a.cif").write_text(named_by_content(crystal)[1])
     return model, choice, found, folder / "a.cif"
 
@@ -69,7 +68,9 @@ def crystal_of_a_run(smiles, z_prime, prepare, folder):
 @pytest.mark.parametrize(
     ("smiles", "z_prime", "prepare"),
     [
-        ("OC=C", 1, PrepareSettings(basis="sto-3g")),
+        ("OC=C", 1, PrepareSettings(basis="sto-3g", torsions=False)),
+        ("OC=C", 1, PrepareSettings(basis="sto-3g", dft_conformations=0)),
+        ("C[C@H](O)C=O", 2, PINNED),
         ("CC#C", 1, QUICK),
         ("C[C@H](O)C=O", 2, QUICK),
         ("O.C[C@H](O)C=O.O", 1, QUICK),
@@ -84,19 +85,36 @@ def test_a_runs_crystal_gets_its_energy_back_from_its_file(smiles, z_prime, prep
         assert result.energy_kj_mol == pytest.approx(
             model.per_formula_unit(choice, found.energies)[0], abs=0.01
         )
-        assert result.conformer_energy_kj_mol == pytest.approx(model.strain(choice), abs=1e-3)
+        assert result.conformer_energy_kj_mol == pytest.approx(
+            model.conformer_energies(choice, found.poses)[0], abs=5e-3
+        )
         assert result.formula.count(".") == smiles.count(".")
 
 
-def test_a_runs_file_of_charges_suits_its_crystals_however_the_smiles_was_spelt(tmp_path):
+@pytest.mark.parametrize(("torsions", "tolerance"), [(False, 0.01), (True, 0.1)])
+def test_a_runs_file_of_charges_suits_its_crystals_however_the_smiles_was_spelt(
+    torsions, tolerance, tmp_path
+):
     (tmp_path / "q.txt").write_text("O -0.6\nC 0.7\nO -0.5\nH 0.4\nH 0\n")
     (tmp_path / "r.txt").write_text("O -0.5\nC 0.7\nO -0.6\nH 0\nH 0.4\n")
     for smiles, name in ("OC=O", "q.txt"), ("O=CO", "r.txt"):
-        prepare = PrepareSettings(electrostatics="file", charges_file=tmp_path / name)
+        prepare = PrepareSettings(electrostatics="file", charges_file=tmp_path / name, torsions=torsions)
         model, choice, minimum, path = crystal_of_a_run(smiles, 1, prepare, tmp_path)
         assert crystal_energy(read_molecular_crystal(path), prepare=prepare).energy_kj_mol == pytest.approx(
-            model.per_formula_unit(choice, minimum.energies)[0], abs=0.01
+            model.per_formula_unit(choice, minimum.energies)[0], abs=tolerance
         )
+
+
+@pytest.mark.parametrize(("smiles", "prepare"), [("O.C[C@H](O)C=O", QUICK), ("C[C@H](O)C=O", PINNED)])
+def test_a_reference_with_foreign_bonds_is_placed_on_the_runs_scale(smiles, prepare):
+    model = model_of(smiles, prepare)
+    found = refine(Shortlist.of(minima_of(model, "P21", count=100)[:1], to_check=True), model)
+    crystal = disguise(found.crystal(0, model.compound), 1)
+    swollen = replace(crystal, cell=1.02 * crystal.cell, positions=1.02 * crystal.positions)
+    placed = relaxed_like_a_run(swollen, model, prepare)
+    assert placed.energy_kj_mol == pytest.approx(found.energies_kj_mol[0], abs=0.05)
+    with pytest.raises(InputError, match="another compound"):
+        relaxed_like_a_run(crystal, model_of("CCO"), prepare)
 
 
 def test_a_run_from_a_file_keeps_its_geometry_and_any_other_crystal_gets_a_runs(tmp_path):
@@ -127,19 +145,16 @@ def test_a_known_form_from_periodic_dft_does_not_beat_the_same_form_from_a_force
 
 def test_the_command_and_the_api_charge_gauche_dichloroethane_for_its_conformer():
     (anti, gauche), _ = energies(FAULTS / "dce_anti.cif", FAULTS / "dce_gauche.cif")
-    assert anti["energy_kj_mol"] == pytest.approx(-54.7, abs=0.1)
-    # As the molecule turns on DFT's grid, its energy moves by ±0.4.
-    assert gauche["energy_kj_mol"] == pytest.approx(-50.7, abs=0.4)
+    assert anti["energy_kj_mol"] == pytest.approx(-54.7, abs=0.1) and gauche["energy_kj_mol"] > -53.7
     assert [anti["conformer_energy_kj_mol"], gauche["intermolecular_kj_mol"]] == pytest.approx(
-        [0, -59.8], abs=0.1
+        [0, -59.8], abs=0.3
     )
+    assert gauche["conformer_energy_kj_mol"] == pytest.approx(6, abs=1.5)  # coupled clusters give about 6
     assert closepack.lattice_energy(FAULTS / "dce_gauche.cif") == pytest.approx(
         gauche["energy_kj_mol"], abs=1e-6
     )
     terms = closepack.relax(FAULTS / "dce_gauche.cif").info
-    assert terms == pytest.approx(
-        {name: value for name, value in gauche.items() if "kj_mol" in name}, abs=0.01
-    )
+    assert 0 < gauche["energy_kj_mol"] - terms["energy_kj_mol"] < 1.5  # what flexing gains
 
 
 def test_a_lone_molecule_is_named_and_stops_no_other_file():

@@ -26,7 +26,7 @@ def refined(jams, energies, conformer=0.0):
         energies_kj_mol=np.array(energies, float),
         converged=True,
         conformer_energies_kj_mol=conformer,
-        torsions_refined=False,
+        conformer_errors_kj_mol=0.0,
     )
 
 

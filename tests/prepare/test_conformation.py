@@ -1,17 +1,15 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 from scipy.spatial.transform import Rotation
 
-from closepack.crystal.compound import Compound
 from closepack.formats.molecules import read_molecules
-from closepack.formats.prepared import to_json
 from closepack.molecule.building import force_field_conformers
-from closepack.molecule.mirror import inverted
 from closepack.molecule.molecule import Molecule
-from closepack.molecule.torsions import turned
+from closepack.molecule.torsions import find_rotors, turned
 from closepack.prepare import scf
 from closepack.prepare.component import prepare_components
 from closepack.prepare.compound import prepare_compound
@@ -19,10 +17,24 @@ from closepack.prepare.conformation import conformation_of
 from closepack.prepare.electrostatics import multipoles
 from closepack.prepare.optimise import energy_kj_mol
 from closepack.prepare.restraints import held_torsions, restrained
-from closepack.prepare.rotors import find_rotors
 from closepack.prepare.settings import PrepareSettings
 
-QUICK, SMALL_DFT = PrepareSettings(electrostatics="mmff", conformers=2), PrepareSettings(basis="sto-3g")
+QUICK = PrepareSettings(electrostatics="mmff", conformers=2, torsions=False)
+SMALL_DFT = PrepareSettings(basis="sto-3g", torsions=False)
+
+
+def parts_of(molecule, settings, *charges, as_given=False):
+    found = conformation_of(molecule, settings, *charges, as_given=as_given)
+    return SimpleNamespace(
+        molecule=found.space.lone,
+        multipoles=found.multipoles[0],
+        energy_kj_mol=found.space.energies_kj_mol[0],
+    )
+
+
+def twisted(molecule, degrees):
+    shapes = turned(molecule.positions[None], find_rotors(molecule), np.radians([[degrees]]))
+    return replace(molecule, positions=shapes[0])
 
 
 def component_of(smiles, settings):
@@ -57,43 +69,26 @@ def as_in_a_file(molecule, rng):
 )
 def test_a_runs_own_molecule_gets_the_runs_energy_and_moments(smiles, settings, monkeypatch):
     component, rng = component_of(smiles, settings), np.random.default_rng(0)
-    compound = Compound.of([component.space])
     monkeypatch.delattr(scf, "converge")  # the run has done all the DFT
     for trial in range(6):
-        conformer = parent = trial % len(compound.conformers)
-        for rotor in compound.free_rotors(parent) if trial > 1 else []:
-            conformer = compound.twisted(conformer, rotor, 5 * int(rng.integers(-7, 8)))
-        twisted, turns = turned(
-            compound.conformers[parent], compound.rotors[parent], compound.degrees(conformer)
-        )
-        molecule, order, matrix = as_in_a_file(twisted, rng)
-        found, wanted = (
-            conformation_of(molecule, settings),
-            component.multipoles[parent].turned(turns @ matrix),
-        )
-        cost = compound.energies_kj_mol[parent] + compound.twist_energy(conformer)
-        assert found.energy_kj_mol == pytest.approx(cost, abs=0.01)
+        conformer = trial % len(component.multipoles)
+        molecule, order, matrix = as_in_a_file(component.space.conformers[conformer], rng)
+        found, wanted = parts_of(molecule, settings), component.multipoles[conformer].turned(matrix)
+        assert found.energy_kj_mol == pytest.approx(component.space.energies_kj_mol[conformer], abs=0.01)
         for name in "charges", "dipoles", "quadrupoles":
             assert getattr(found.multipoles, name) == pytest.approx(getattr(wanted, name)[order], abs=1e-6)
 
 
 def test_enantiomers_are_mirror_images_that_share_their_dft(monkeypatch):
-    settings = PrepareSettings(basis="sto-3g", conformers=1)
+    settings = PrepareSettings(basis="sto-3g", conformers=1, torsions=False)
     one = component_of("C[C@H](O)F", settings)
     monkeypatch.delattr(scf, "converge")
     other = component_of("C[C@@H](O)F", settings)
     assert np.array_equal(other.space.conformers[0].positions, -one.space.conformers[0].positions)
     assert np.array_equal(other.multipoles[0].dipoles, -one.multipoles[0].dipoles)
-    assert to_json(other.space.inverted().rotors) == to_json(one.space.rotors)
     for component in one, other:
         given = as_in_a_file(component.space.conformers[0], np.random.default_rng(0))[0]
-        assert conformation_of(given, settings).energy_kj_mol == 0
-    twists = [Compound.of([own.space]) for own in (one, other)]
-    first, second = (own.twisted(0, 0, angle) for own, angle in zip(twists, (40, -40), strict=True))
-    assert twists[1].molecule(second).positions == pytest.approx(
-        inverted(twists[0].molecule(first)).positions
-    )
-    assert twists[1].twist_energy(second) == twists[0].twist_energy(first) != twists[0].twist_energy(second)
+        assert parts_of(given, settings).energy_kj_mol == 0
 
 
 def bond_lengths(molecule):
@@ -108,7 +103,7 @@ def foreign(molecule):
 @pytest.mark.parametrize("smiles", ["c1ccncc1", "NC(N)=O", "CC(=O)O", "C1OCOCO1", "CC(C)=O", "O"])
 def test_a_rigid_molecule_costs_nothing_whatever_its_bond_lengths(smiles):
     molecule = foreign(read_molecules(smiles)[0])
-    found, kept = (conformation_of(molecule, QUICK, as_given=as_given) for as_given in (False, True))
+    found, kept = (parts_of(molecule, QUICK, as_given=as_given) for as_given in (False, True))
     assert found.energy_kj_mol == kept.energy_kj_mol == 0 and kept.molecule is molecule
     assert abs(found.molecule.positions - molecule.positions).max() < 0.4
     lengths = [np.sort(bond_lengths(one)) for one in component_of(smiles, QUICK).space.conformers]
@@ -118,16 +113,16 @@ def test_a_rigid_molecule_costs_nothing_whatever_its_bond_lengths(smiles):
 def test_a_rigid_molecule_takes_one_dft_calculation(empty_molecule_cache, monkeypatch):
     calls, converge = [], scf.converge
     monkeypatch.setattr(scf, "converge", lambda *arguments: calls.append(1) or converge(*arguments))
-    assert conformation_of(foreign(read_molecules("NC#N")[0]), SMALL_DFT).energy_kj_mol == 0
+    assert parts_of(foreign(read_molecules("NC#N")[0]), SMALL_DFT).energy_kj_mol == 0
     assert len(calls) == 1
 
 
 @pytest.mark.parametrize("settings", [QUICK, SMALL_DFT, QUICK.model_copy(update={"geometry": "none"})])
 def test_a_foreign_twist_costs_about_what_a_runs_does_and_its_bond_lengths_nothing(settings):
     (built,) = read_molecules("C=CC=O")
-    molecule = foreign(turned(built, find_rotors(built), [32])[0])
+    molecule = foreign(twisted(built, 32))
     lowest = component_of("C=CC=O", settings).space.conformers[0]
-    rigid_twist = turned(lowest, find_rotors(lowest), [32])[0]
+    rigid_twist = twisted(lowest, 32)
     if settings is SMALL_DFT:
         before, after = (scf.converge(one, settings).energy_kj_mol for one in (lowest, rigid_twist))
     else:
@@ -135,7 +130,7 @@ def test_a_foreign_twist_costs_about_what_a_runs_does_and_its_bond_lengths_nothi
     assert (
         after - before > 5 and energy_kj_mol(molecule, settings) - energy_kj_mol(rigid_twist, settings) > 10
     )
-    found, (rotor,) = conformation_of(molecule, settings), find_rotors(molecule)
+    found, (rotor,) = parts_of(molecule, settings), find_rotors(molecule)
     assert found.energy_kj_mol == pytest.approx(after - before, abs=1)
     assert rotor.dihedral(found.molecule) == pytest.approx(rotor.dihedral(molecule), abs=3)
     own = multipoles(found.molecule, settings)
@@ -148,13 +143,13 @@ def test_a_ring_pucker_that_no_run_would_keep_is_paid_for():
     twist_boat = force_field_conformers(chair, 30)[-1]
     assert len(component_of("C1CCCCC1", QUICK).space.conformers) == 1
     # Experiment has 23 kJ/mol.
-    assert conformation_of(foreign(twist_boat), QUICK).energy_kj_mol == pytest.approx(23, abs=3)
+    assert parts_of(foreign(twist_boat), QUICK).energy_kj_mol == pytest.approx(23, abs=3)
 
 
 def test_a_radical_keeps_its_geometry_as_the_zero(tmp_path, capsys):
     (radical,) = read_molecules("[O]N(C)C")
     settings, charges = PrepareSettings(electrostatics="file", charges_file=tmp_path), np.zeros(10)
-    assert conformation_of(radical, settings, charges).energy_kj_mol == 0
+    assert parts_of(radical, settings, charges).energy_kj_mol == 0
     assert "conformer energy of 0" in capsys.readouterr().err
 
 
@@ -169,3 +164,17 @@ def test_the_restraints_gradient_is_that_of_their_energy():
     assert surface(molecule.positions)[0] == 0 and energy > 10
     by_steps = approx_fprime(moved.ravel(), lambda flat: surface(flat.reshape(-1, 3))[0])
     assert gradient.ravel() == pytest.approx(by_steps, abs=0.01)
+
+
+def test_a_flexible_molecule_from_elsewhere_gets_the_surfaces_bonds_and_keeps_its_twist():
+    (built,), settings = read_molecules("C=CC=O"), PrepareSettings(basis="sto-3g")
+    molecule = foreign(twisted(built, 32))
+    (found,) = conformation_of(molecule, settings).space.conformers
+    lowest = component_of("C=CC=O", settings).space.lone
+    assert bond_lengths(found) == pytest.approx(bond_lengths(lowest), abs=0.01)
+    assert abs(find_rotors(found)[0].dihedral(found)) == pytest.approx(148, abs=3)
+    assert np.array_equal(conformation_of(found, settings).space.conformers[0].positions, found.positions)
+    kept, pinned = parts_of(molecule, settings, as_given=True), parts_of(molecule, SMALL_DFT)
+    assert (
+        kept.molecule is molecule and 0.6 < kept.energy_kj_mol / pinned.energy_kj_mol < 1
+    )  # its hydrogens give way

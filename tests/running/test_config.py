@@ -100,7 +100,10 @@ def test_isomers_get_different_folders():
 )
 def test_only_fixed_stereocentres_restrict_the_groups(smiles, racemic, one_hand):
     groups = resolve({"molecule": smiles, "racemic": racemic}, Path()).space_groups
-    assert len(groups) == 12 and all(space_group(name).is_sohncke for name in groups) == one_hand
+    assert (
+        len(groups) == (17 if one_hand else 35)
+        and all(space_group(name).is_sohncke for name in groups) == one_hand
+    )
 
 
 def test_more_rounds_keep_the_earlier_shards_and_common_groups_get_more():

@@ -23,7 +23,7 @@ def model_of(smiles, **prepare):
 
 
 def tightest(energy, conformations):
-    found = bound_in_vacuum(energy, conformations, 60, False, np.random.default_rng(0))
+    found = bound_in_vacuum(energy, conformations, np.empty((0, 3)), 60, False, np.random.default_rng(0))
     return min(found, key=found.get)
 
 

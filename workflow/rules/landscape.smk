@@ -44,9 +44,10 @@ rule export:
 
 
 rule match:
-    """Look for the known crystals. Nothing before this rule sees them."""
+    """Look for the known crystals, and relax them. Nothing before this rule sees them."""
     input:
-        rules.export.output.table,
+        **(final_model if settings.ranking == "energy" else {}),
+        landscape=rules.export.output.table,
     output:
         "matches.csv",
     log:
@@ -54,8 +55,8 @@ rule match:
     benchmark:
         "logs/benchmarks/match.tsv"
     resources:
-        **needs(1000, 30),
+        **needs(4000, 60),
     params:
-        **stage("match.py", "reference"),
+        **stage("match.py", "reference", "ranking", "energy", "prepare"),
     script:
         "../scripts/match.py"

@@ -1,5 +1,7 @@
 """From the user's molecule to its conformers, which the search needs, and their DFT, which only energies do."""
 
+from contextlib import suppress
+
 from closepack.formats.compounds import read_compound
 from closepack.prepare.demand import Demand, dft_demand
 
@@ -26,8 +28,18 @@ rule prepare:
 
 def demand(input):
     """Snakemake asks again once the compound is prepared."""
-    prepared = Path(TRACKED).exists() and Path(input.compound).is_file()
-    return dft_demand(read_compound(input.compound), settings.prepare) if prepared else Demand(1, 1000)
+    with suppress(OSError, InputError):  # it is missing, or is to be prepared anew
+        if Path(TRACKED).exists():
+            return dft_demand(read_compound(input.compound), settings.prepare)
+    return Demand(1, 1000)
+
+
+def dft_threads(wildcards, input):
+    return demand(input).workers
+
+
+def dft_memory(wildcards, input, attempt):
+    return (500 + demand(input).mem_mb) * 2 ** (attempt - 1)
 
 
 rule multipoles:
@@ -40,10 +52,10 @@ rule multipoles:
     benchmark:
         "logs/benchmarks/multipoles.tsv"
     priority: 10
-    threads: lambda wildcards, input: demand(input).workers
+    threads: dft_threads
     resources:
         runtime=needs(0, 120)["runtime"],
-        mem_mb=lambda wildcards, input, attempt: (500 + demand(input).mem_mb) * 2 ** (attempt - 1),
+        mem_mb=dft_memory,
     params:
         **stage("multipoles.py", "prepare"),
     script:

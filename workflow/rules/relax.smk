@@ -21,17 +21,17 @@ rule compile_energy:
         "../scripts/compile_energy.py"
 
 
-energy_model = {
+first_model = {
     "compound": rules.prepare.output[0],
     "multipoles": rules.multipoles.output[0],
-    "kernels": ancient(rules.compile_energy.output),
+    "kernels": ancient([*rules.compile_energy.output, *rules.compile_flexible.output]),
 }
 
 
 rule screen:
     """Relax every dense packing with point charges."""
     input:
-        **energy_model,
+        **first_model,
         packings=rules.filter.output[0],
     output:
         minima="work/screen/{share}.npz",
@@ -49,6 +49,31 @@ rule screen:
         shares=SHARES,
     script:
         "../scripts/screen.py"
+
+
+rule anchor:
+    """Give DFT to the conformations of a flexible molecule's low minima, with half of its budget."""
+    input:
+        **first_model,
+        minima=expand(rules.screen.output.minima, share=range(SHARES)),
+    output:
+        "work/anchor.json",
+    log:
+        "logs/anchor.log",
+    benchmark:
+        "logs/benchmarks/anchor.tsv"
+    threads: dft_threads
+    resources:
+        runtime=needs(0, 120)["runtime"],
+        mem_mb=dft_memory,
+    params:
+        **stage("anchor.py", "energy", "prepare"),
+        budget=0.5,
+    script:
+        "../scripts/anchor.py"
+
+
+energy_model = first_model | {"multipoles": rules.anchor.output[0]}
 
 
 rule relax_screened:
@@ -113,14 +138,32 @@ rule hop:
         "../scripts/hop.py"
 
 
-rule shortlist:
-    """Choose the distinct minima that could end in the energy window."""
+use rule anchor as anchor_again with:
     input:
         **energy_model,
         minima=expand(
             [*rules.pack_complexes.output, *rules.relax_screened.output, *rules.hop.output],
             share=range(SHARES),
         ),
+    output:
+        "work/anchor_again.json",
+    log:
+        "logs/anchor_again.log",
+    benchmark:
+        "logs/benchmarks/anchor_again.tsv"
+    params:
+        **stage("anchor.py", "energy", "prepare"),
+        budget=1.0,
+
+
+final_model = first_model | {"multipoles": rules.anchor_again.output[0]}
+
+
+rule shortlist:
+    """Choose the distinct minima that could end in the energy window."""
+    input:
+        **final_model,
+        minima=rules.anchor_again.input.minima,
     output:
         "work/shortlist.npz",
     log:
@@ -136,9 +179,9 @@ rule shortlist:
 
 
 rule relax:
-    """Give them the full model, with torsions refined and saddles followed downhill."""
+    """Give them the full model, and follow saddles downhill."""
     input:
-        **energy_model,
+        **final_model,
         minima=rules.shortlist.output[0],
     output:
         "work/relax/{share}.npz",
@@ -178,6 +221,7 @@ rule cluster:
 rule diagnose:
     """Estimate how complete the search is, and how deep in density the best crystals lie."""
     input:
+        compound=rules.prepare.output[0],
         packings=rules.filter.output[0],
         minima=rules.cluster.output.minima,
         landscape="work/landscape.npz",

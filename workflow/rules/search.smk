@@ -30,11 +30,29 @@ rule compile_search:
         "../scripts/compile_search.py"
 
 
+rule compile_flexible:
+    input:
+        compound=ancient(rules.prepare.output[0]),
+    output:
+        touch("work/compiled/flexible"),
+    log:
+        "logs/compile_flexible.log",
+    benchmark:
+        "logs/benchmarks/compile_flexible.tsv"
+    priority: 10
+    resources:
+        **needs(1000, 10),
+    params:
+        **stage("compile_flexible.py"),
+    script:
+        "../scripts/compile_flexible.py"
+
+
 rule search:
     """Jam the samples of many short ETRPA runs in one group."""
     input:
         compound=rules.prepare.output[0],
-        kernels=ancient(rules.compile_search.output),
+        kernels=ancient([*rules.compile_search.output, *rules.compile_flexible.output]),
     output:
         "work/search/{shard}.npz",
     log:

@@ -1,6 +1,8 @@
 from closepack.crystal.candidates import Candidates, Relaxed
 from closepack.formats.arrays import read_candidates
+from closepack.formats.compounds import read_compound
 from closepack.formats.tables import write_csv
+from closepack.landscape.coverage import conformations_tried
 from closepack.landscape.diagnostics import completeness, density_depth
 from closepack.landscape.landscape import read_landscape
 from closepack.running.jobs import job
@@ -8,9 +10,10 @@ from closepack.running.jobs import job
 with job(snakemake) as settings:
     landscape = read_landscape([snakemake.input.landscape])
     minima = read_candidates(Relaxed, [snakemake.input.minima])
-    estimates = completeness(minima, landscape.candidates, settings.space_groups, settings.z_prime)
-    write_csv(snakemake.output.completeness, estimates)
     packings = read_candidates(Candidates, [snakemake.input.packings])
+    tried = conformations_tried(read_compound(snakemake.input.compound), packings)
+    estimates = completeness(minima, landscape.candidates, settings.space_groups, settings.z_prime, tried)
+    write_csv(snakemake.output.completeness, estimates)
     write_csv(
         snakemake.output.depth, density_depth(landscape.candidates, landscape.packing_fractions, packings)
     )

@@ -7,8 +7,9 @@ from closepack.search.shard import lowest_conformers
 from closepack.search.von_mises import Distribution
 
 with job(snakemake) as settings:
+    compound = read_compound(snakemake.input.compound)
     conformations, packer, rng = lowest_conformers(
-        read_compound(snakemake.input.compound),
+        compound,
         int(snakemake.wildcards.group),
         settings.radii,
         settings.search.hydrogen_bonds,
@@ -17,4 +18,7 @@ with job(snakemake) as settings:
     wanted = settings.contact_free
     state = Distribution(**read_arrays(snakemake.input.state, ["theta", "chains"]))
     drawn = draw(packer, state, wanted.count, wanted.density, rng)
-    write_candidates(snakemake.output[0], candidates_of(conformations, drawn, origin=Origin.CONTACT_FREE))
+    write_candidates(
+        snakemake.output[0],
+        candidates_of(conformations, compound.with_shapes(conformations, drawn), origin=Origin.CONTACT_FREE),
+    )

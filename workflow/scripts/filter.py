@@ -10,4 +10,5 @@ with job(snakemake) as settings:
     dense = dense_enough(packings, settings.filter, settings.space_groups)
     merge = distinct_in_each_search if settings.ranking == "energy" else distinct
     compound = read_compound(snakemake.input.compound)
-    write_candidates(snakemake.output[0], merge(dense, compound, settings.cluster.distance))
+    unlike = dense if compound.flexible else merge(dense, compound, settings.cluster.distance)
+    write_candidates(snakemake.output[0], unlike)

@@ -6,8 +6,9 @@ from closepack.search.contact_free import learn
 from closepack.search.shard import lowest_conformers
 
 with job(snakemake) as settings:
+    compound = read_compound(snakemake.input.compound)
     conformations, packer, rng = lowest_conformers(
-        read_compound(snakemake.input.compound),
+        compound,
         int(snakemake.wildcards.group),
         settings.radii,
         settings.search.hydrogen_bonds,
@@ -15,6 +16,5 @@ with job(snakemake) as settings:
     )
     harvest, state = learn(packer, settings.contact_free.generations, rng)
     write_arrays(snakemake.output.state, vars(state))
-    write_candidates(
-        snakemake.output.packings, candidates_of(conformations, packer.compress(harvest.poses[::10]))
-    )
+    jams = compound.with_shapes(conformations, packer.compress(harvest.poses[::10]))
+    write_candidates(snakemake.output.packings, candidates_of(conformations, jams))

@@ -24,4 +24,4 @@ with job(snakemake) as settings:
         history,
         settings.device,
     )
-    write_candidates(snakemake.output[0], found, history=history.as_json())
+    write_candidates(snakemake.output[0], found, history=history.as_json(), all_densities=history.densities)

@@ -14,7 +14,10 @@ def energy(
         list[Path], typer.Argument(metavar="CRYSTAL...", help="CIF, POSCAR, res or extended XYZ files.")
     ],
     relax: Annotated[
-        bool, typer.Option("--relax", help="Minimise over the cell and the rigid molecules.")
+        bool,
+        typer.Option(
+            "--relax", help="Minimise over the cell, the molecules' places and, if they flex, their shapes."
+        ),
     ] = False,
     as_given: Annotated[
         bool,
@@ -36,6 +39,7 @@ def energy(
     """Compute the lattice energy of crystals per formula unit, on the scale of a run's landscape."""
     from closepack.crystal.connectivity import find_molecules
     from closepack.crystal.symmetry import symmetrise
+    from closepack.energy.files import components_behind
     from closepack.formats.atomic import write_text
     from closepack.formats.cif import is_named_by_content, named_by_content
     from closepack.relax.of_crystal import CrystalEnergySettings, crystal_energy
@@ -52,7 +56,10 @@ def energy(
                 crystal = find_molecules(given.crystal)
                 # A run's own crystal has that run's geometry, whatever it came from.
                 keep = as_given or (not given.index_in_file and is_named_by_content(given.path))
-                result = crystal_energy(crystal, relax, settings.energy, settings.prepare, keep, known[keep])
+                of_run = components_behind(given.path, settings.prepare)
+                result = crystal_energy(
+                    crystal, relax, settings.energy, settings.prepare, keep, known[keep], of_run
+                )
                 found = symmetrise(result.crystal)
                 if out:
                     stem = given.path.stem + (f"-{given.index_in_file}" if given.index_in_file else "")

@@ -29,9 +29,13 @@ def descriptors(candidates: Candidates, compound: Compound) -> Floats:
 def merged(candidates: AnyCandidates, labels: Ints, points: Floats) -> AnyCandidates:
     """Keep the best of each label, best first, and credit it with every start that found one."""
     kept = best_of_each(labels, candidates.scores, np.column_stack([points, candidates.searched_groups]))
-    finds, densities = np.bincount(labels, candidates.finds).astype(int), np.zeros(labels.max() + 1)
+    densities = np.zeros(labels.max() + 1)
     np.maximum.at(densities, labels, candidates.densities)
-    return replace(candidates[kept], finds=finds[labels[kept]], densities=densities[labels[kept]])
+    finds, hop_finds = (
+        np.bincount(labels, counts).astype(int)[labels[kept]]
+        for counts in (candidates.finds, candidates.hop_finds)
+    )
+    return replace(candidates[kept], finds=finds, hop_finds=hop_finds, densities=densities[labels[kept]])
 
 
 def distinct(candidates: AnyCandidates, compound: Compound, distance: float) -> AnyCandidates:

@@ -44,6 +44,14 @@ def principal_frame(points: Floats) -> tuple[Floats, Floats]:
     return centre, axes * np.sign(np.linalg.det(axes))
 
 
+def in_principal_frames(shapes: Floats) -> tuple[Floats, Floats]:
+    """Return (count, points, 3) shapes, each in its `principal_frame`, and the axes of those."""
+    shapes = shapes - shapes.mean(axis=1, keepdims=True)
+    axes = np.linalg.eigh(shapes.swapaxes(1, 2) @ shapes)[1]
+    axes *= np.sign(np.linalg.det(axes))[:, None, None]
+    return shapes @ axes, axes.swapaxes(1, 2)
+
+
 @dataclass(frozen=True, eq=False)
 class SphereUnions:
     """Bodies that are unions of spheres, such as molecules.
@@ -77,6 +85,10 @@ class SphereUnions:
             volume=float(self.volume * shrink),
         )
 
+    def own_bounds(self) -> Bounds:
+        """A copy, which a kernel may fit to another shape."""
+        return self.bounds._replace(radii=self.bounds.radii.copy(), boxes=self.bounds.boxes.copy())
+
     @property
     def isotropic(self) -> bool:
         return all(len(centres) == 1 and not centres.any() for centres in self.centres)
@@ -87,5 +99,5 @@ class SphereUnions:
         return np.sqrt(spread.sum(axis=1, keepdims=True) - spread + (0.2 * self.bounds.thickness) ** 2)
 
     def kernels(self) -> tuple[Spheres, Callable[..., None], Callable[..., None]]:
-        spheres = new_spheres(self.centres, self.contact, SKIN * self.bounds.thickness)
+        spheres, _ = new_spheres(self.centres, self.contact, SKIN * self.bounds.thickness)
         return spheres, pack_spheres.repair_batch, pack_spheres.compress_batch

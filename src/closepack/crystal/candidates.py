@@ -1,6 +1,5 @@
 """Packings of any conformers in any groups, as arrays with one row for each."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from enum import IntEnum
@@ -9,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from closepack.arrays import Bools, Floats, Ints
-from closepack.crystal.compound import Compound, Conformations, Twisted, parent_of
+from closepack.crystal.compound import Compound, Conformations
 from closepack.crystal.crystal import MolecularCrystal
 from closepack.crystal.groups import SpaceGroup, space_group
 from closepack.crystal.packings import Packings
 
-_PADDING = {"poses": 0.0, "conformers": -1, "twists": np.nan}
-_NO_ROWS = {"poses": (0, 3, 3), "conformers": (0, 0), "twists": (0, 0, 0)}
+_PADDING = {"poses": np.nan, "conformers": -1}
+_NO_ROWS = {"poses": (0, 3, 3), "conformers": (0, 0)}
 _DTYPES: dict[Any, type] = {Floats: float, Ints: int, Bools: bool}
 
 
@@ -30,7 +29,7 @@ class Origin(IntEnum):
 
 
 def _stacked(name: str, arrays: Sequence[np.ndarray]) -> np.ndarray:
-    """Join the rows of one field, padded to the most bodies and rotors."""
+    """Join the rows of one field, padded to the most bodies and atoms."""
     if len({array.shape[1:] for array in arrays}) == 1:
         return np.concatenate(arrays)
     widest = np.max([array.shape[1:] for array in arrays], axis=0)
@@ -42,38 +41,33 @@ def _stacked(name: str, arrays: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _geometry(conformations: Conformations, group: SpaceGroup, poses: Floats) -> dict[str, Any]:
-    angles = [one.degrees if isinstance(one, Twisted) else () for one in conformations]
-    twists = np.full((len(poses), len(conformations), max(map(len, angles), default=0)), np.nan)
-    for body, degrees in enumerate(angles):
-        twists[:, body, : len(degrees)] = degrees
     return {
         "groups": np.full(len(poses), group.number),
         "poses": poses,
-        "conformers": np.full((len(poses), len(conformations)), list(map(parent_of, conformations)), int),
-        "twists": twists,
+        "conformers": np.full((len(poses), len(conformations)), conformations, int),
     }
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """Rows with fewer bodies or rotors than others are padded.
+    """Rows with fewer bodies or atoms than others are padded.
 
     Attributes
     ----------
     groups : (rows,)
         The number of the group that each pose is in.
-    poses : (rows, 3 + 4·bodies, 3)
-        As in `Packings`.
+    poses : (rows, ..., 3)
+        As in `Packings`, and then NaN.
     conformers : (rows, bodies)
         The prepared conformer of each body, or −1 for no body.
-    twists : (rows, bodies, rotors)
-        How many degrees each rotor is turned from that conformer. NaN throughout an untwisted body.
     densities : (rows,)
         The molecules' volume over the cell's, in the densest packing that led here.
     origins : (rows,)
         An `Origin`.
     finds : (rows,)
         How many independent starts led here.
+    hop_finds : (rows,)
+        How many independent pools of minima hopped here, without a start that had found it.
     searched_groups, searched_z_primes : (rows,)
         What the search used. A saddle that is followed downhill leaves its group.
     """
@@ -81,10 +75,10 @@ class Candidates:
     groups: Ints
     poses: Floats
     conformers: Ints
-    twists: Floats
     densities: Floats
     origins: Ints
     finds: Ints
+    hop_finds: Ints
     searched_groups: Ints
     searched_z_primes: Ints
 
@@ -120,10 +114,6 @@ class Candidates:
         """A key for each pair of searched group and Z′, in order of group."""
         return 1000 * self.searched_groups + self.searched_z_primes
 
-    @property
-    def twisted(self) -> Bools:
-        return np.isfinite(self.twists).sum(axis=(1, 2)) > 0
-
     def best_first(self) -> Self:
         return self[np.argsort(self.scores, kind="stable")]
 
@@ -132,17 +122,13 @@ class Candidates:
             yield z_prime, self[self.searched_z_primes == z_prime]
 
     def conformations(self, row: int) -> Conformations:
-        bodies = zip(self.conformers[row].tolist(), self.twists[row].tolist(), strict=True)
-        turns = ((parent, tuple(map(int, filter(math.isfinite, angles)))) for parent, angles in bodies)
-        return tuple(
-            Twisted(parent, degrees) if degrees else parent for parent, degrees in turns if parent >= 0
-        )
+        return tuple(one for one in self.conformers[row].tolist() if one >= 0)
 
     def group(self, row: int) -> SpaceGroup:
         return space_group(int(self.groups[row]))
 
     def pose(self, row: int) -> Floats:
-        return self.poses[row, : 3 + 4 * (self.conformers[row] >= 0).sum()]
+        return self.poses[row, : np.count_nonzero(~np.isnan(self.poses[row, :, 0]))]
 
     def crystal(self, row: int, compound: Compound) -> MolecularCrystal:
         return compound.unit(self.conformations(row)).crystal(self.group(row), self.pose(row))
@@ -155,13 +141,15 @@ class Candidates:
         """Yield the rows that share their conformers and group, which a kernel takes at once."""
         if not len(self):
             return
-        keys = np.column_stack([self.groups, self.conformers, self.twists.reshape(len(self), -1)])
-        keys = np.nan_to_num(keys, nan=np.inf, copy=False)
+        keys = np.column_stack([self.groups, self.conformers])
         order = np.lexsort(keys.T[::-1])
         for rows in np.split(order, 1 + np.flatnonzero((keys[order[1:]] != keys[order[:-1]]).any(axis=1))):
-            conformations = self.conformations(rows[0])
-            poses = self.poses[rows, : 3 + 4 * len(conformations)]
-            yield rows, conformations, Packings(self.group(rows[0]), poses, self.densities[rows])
+            poses = self.poses[rows, : len(self.pose(rows[0]))]
+            yield (
+                rows,
+                self.conformations(rows[0]),
+                Packings(self.group(rows[0]), poses, self.densities[rows]),
+            )
 
     def share(self, index: int, shares: int, whole_batches: bool = False) -> Self:
         """Deal the rows out like cards, so that jobs have much the same work. A GPU needs whole batches."""
@@ -191,10 +179,10 @@ class Relaxed(Candidates):
 
 @dataclass(frozen=True, eq=False)
 class Refined(Relaxed):
-    """Minima of the full model, with the part of each energy that the conformers cost."""
+    """Minima of the full model, with the part of each energy that the conformers cost, and its error."""
 
     conformer_energies_kj_mol: Floats
-    torsions_refined: Bools
+    conformer_errors_kj_mol: Floats
 
 
 def candidates_of(
@@ -207,6 +195,7 @@ def candidates_of(
         densities=packings.densities,
         origins=int(origin) * ones,
         finds=ones,
+        hop_finds=0 * ones,
         searched_groups=packings.group.number * ones,
         searched_z_primes=z_prime * ones,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,32 +11,17 @@ from closepack.arrays import Bools, Floats
 from closepack.crystal.bodies import SphereUnions
 from closepack.crystal.groups import SpaceGroup
 from closepack.crystal.molecular_unit import MolecularUnit
+from closepack.crystal.packings import Packings, bodies_of
 from closepack.molecule.component import ConformationalSpace
 from closepack.molecule.hands import holds_both_hands
+from closepack.molecule.library import Library
 from closepack.molecule.molecule import Molecule
-from closepack.molecule.point_group import best_fit
 from closepack.molecule.radii import RadiiSettings
-from closepack.molecule.torsions import Rotor, TorsionSurface, turned
 
 Value = TypeVar("Value")
-
-
-class Twisted(NamedTuple):
-    """A prepared conformer with each of its rotors turned by so many degrees."""
-
-    parent: int
-    degrees: tuple[int, ...]
-
-    def __str__(self) -> str:
-        return f"{self.parent}:{','.join(map(str, self.degrees))}"
-
-
-Conformer = int | Twisted  # a plain number is a prepared conformer as it stands
-Conformations = tuple[Conformer, ...]  # the conformer of each body in an asymmetric unit
-
-
-def parent_of(conformer: Conformer) -> int:
-    return conformer.parent if isinstance(conformer, Twisted) else conformer
+Conformations = tuple[
+    int, ...
+]  # the conformer of each body in an asymmetric unit, or if it flexes its family
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +34,14 @@ class Compound:
         Of each conformer, above the lowest of its component.
     formula_unit
         For each molecule of the formula unit, the conformers that it may take.
-    rotors
-        The rotatable bonds of each conformer, or nothing at all.
+    spaces
+        That of each component, once.
     """
 
     conformers: Sequence[Molecule]
     energies_kj_mol: Sequence[float]
     formula_unit: Sequence[Sequence[int]]
-    rotors: Sequence[Sequence[Rotor]] = ()
+    spaces: Sequence[ConformationalSpace]
     _built: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -69,20 +54,12 @@ class Compound:
             [conformer for space in spaces for conformer in space.conformers],
             [energy for space in spaces for energy in space.energies_kj_mol],
             [options[space] for space in formula_unit],
-            [rotors for space in spaces for rotors in space.rotors],
+            spaces,
         )
 
-    @property
-    def spaces(self) -> list[ConformationalSpace]:
-        """That of each component, once."""
-        return [
-            ConformationalSpace(
-                [self.conformers[index] for index in options],
-                [self.energies_kj_mol[index] for index in options],
-                [self.rotors_of(index) for index in options],
-            )
-            for options in dict.fromkeys(map(tuple, self.formula_unit))
-        ]
+    @classmethod
+    def of_rigid(cls, molecules: Sequence[Molecule]) -> "Compound":
+        return cls.of([ConformationalSpace([molecule], [0.0]) for molecule in molecules])
 
     def _once(self, key: Hashable, build: Callable[[], Value]) -> Value:
         if key not in self._built:
@@ -95,87 +72,62 @@ class Compound:
 
     @property
     def flexible(self) -> bool:
-        return any(map(self.free_rotors, range(len(self.conformers))))
+        """Whether any molecule is. Every pose then ends with the shapes of all its bodies."""
+        return any(space.surfaces for space in self.spaces)
 
     def is_one_rigid_body(self, z_prime: int) -> bool:
         """Whether the asymmetric unit is. Random starts alone then saturate the landscape."""
         return z_prime * len(self.formula_unit) == 1 and not self.flexible
 
-    def rotors_of(self, conformer: Conformer) -> Sequence[Rotor]:
-        return self.rotors[parent_of(conformer)] if self.rotors else ()
+    def component_of(self, conformer: int) -> tuple[int, int]:
+        """Return the place of its space among the `spaces`, and its own place in that."""
+        for component, space in enumerate(self.spaces):
+            if conformer < len(space.conformers):
+                return component, conformer
+            conformer -= len(space.conformers)
+        raise IndexError(conformer)
 
-    def free_rotors(self, conformer: Conformer) -> list[int]:
-        """The rotors that may turn."""
-        return [index for index, rotor in enumerate(self.rotors_of(conformer)) if len(rotor.scan_kj_mol)]
+    def space_of(self, conformer: int) -> ConformationalSpace:
+        return self.spaces[self.component_of(conformer)[0]]
 
-    def degrees(self, conformer: Conformer) -> tuple[int, ...]:
-        return conformer.degrees if isinstance(conformer, Twisted) else (0,) * len(self.rotors_of(conformer))
+    def library_of(self, conformer: int) -> Library:
+        library = self.space_of(conformer).library
+        assert library, "only a flexible compound has libraries"
+        return library
 
-    def twisted(self, conformer: Conformer, rotor: int, by_degrees: int) -> Conformer:
-        degrees = list(self.degrees(conformer))
-        degrees[rotor] = (degrees[rotor] + by_degrees + 180) % 360 - 180
-        return Twisted(parent_of(conformer), tuple(degrees)) if any(degrees) else parent_of(conformer)
-
-    def molecule(self, conformer: Conformer) -> Molecule:
-        if not isinstance(conformer, Twisted):
-            return self.conformers[conformer]
-        parent, degrees = conformer
-        return self._once(
-            ("molecule", conformer), lambda: turned(self.conformers[parent], self.rotors[parent], degrees)[0]
-        )
-
-    def twist_energy(self, conformer: Conformer) -> float:
-        """In kJ/mol above its parent. It is infinite where atoms clash."""
-        if not isinstance(conformer, Twisted):
-            return 0.0
-        from closepack.molecule.embedding import force_field_energy
-
-        parent, rotors = self.conformers[conformer.parent], self.rotors[conformer.parent]
-        surface = self._once(
-            ("surface", conformer.parent), lambda: TorsionSurface(parent, rotors, force_field_energy(parent))
-        )
-        return self._once(("energy", conformer), lambda: surface.energy(conformer.degrees))
+    def lowest(self, conformations: Conformations) -> Conformations:
+        """The first conformer of each body's component."""
+        return tuple(one - self.component_of(one)[1] for one in conformations)
 
     def unit(self, conformations: Conformations) -> MolecularUnit:
         return self._once(
-            ("unit", conformations), lambda: MolecularUnit(list(map(self.molecule, conformations)))
+            ("unit", conformations), lambda: MolecularUnit([self.conformers[one] for one in conformations])
         )
 
     def bodies(
         self, conformations: Conformations, radii: RadiiSettings, hydrogen_bonds: bool
     ) -> SphereUnions:
-        """The spheres to pack. A twisted molecule has its parent's volume, which is dear to compute."""
-        parents = tuple(map(parent_of, conformations))
-        key = "bodies", parents, radii.model_dump_json(), hydrogen_bonds
-        bodies = self._once(key, lambda: self.unit(parents).bodies(radii, hydrogen_bonds))
-        return (
-            bodies
-            if parents == conformations
-            else replace(bodies, centres=list(map(self._centres, conformations)))
-        )
+        """The spheres to pack. A flexible molecule has one volume, and takes its shape from each pose."""
+        conformations = self.lowest(conformations) if self.flexible else conformations
+        key = "bodies", conformations, radii.model_dump_json(), hydrogen_bonds
+        return self._once(key, lambda: self.unit(conformations).bodies(radii, hydrogen_bonds))
 
-    def _centres(self, conformer: Conformer) -> Floats:
-        return self.unit((conformer,)).centres[0]
-
-    def reposed(self, pose: Floats, old: Conformations, new: Conformations) -> Floats:
-        """Return the pose in which the new conformers lie closest to where the old ones were."""
-        pose = pose.copy()
-        for body, before, after in zip(pose[3:].reshape(-1, 4, 3), old, new, strict=True):
-            if before != after:
-                body[1:] = best_fit(self._centres(after), self._centres(before)) @ body[1:]
-        return pose
+    def with_shapes(self, conformations: Conformations, packings: Packings) -> Packings:
+        """Complete the poses of rigid conformers, if this compound's poses hold shapes."""
+        shape = np.vstack(self.unit(conformations).centres)[: None if self.flexible else 0]
+        return replace(packings, poses=np.hstack([packings.poses, np.tile(shape, (len(packings), 1, 1))]))
 
     def z_prime(self, conformations: Conformations) -> int:
         return len(conformations) // len(self.formula_unit)
 
     def may_invert(self, conformations: Conformations, racemic: bool) -> Bools:
         """Which bodies may be mirrored without making another compound."""
-        return np.array([racemic or not self.conformers[parent_of(one)].chiral for one in conformations])
+        return np.array([racemic or not self.conformers[one].chiral for one in conformations])
 
     def hand(self, group: SpaceGroup, pose: Floats, conformations: Conformations) -> str:
         """Say whether a packing is achiral, enantiopure or racemic in its molecules."""
         if not self.chiral:
             return "achiral"
-        mirrored = np.linalg.det(pose[3:].reshape(-1, 4, 3)[:, 1:]) < 0
-        placed = zip((self.conformers[parent_of(one)] for one in conformations), mirrored, strict=True)
+        mirrored = np.linalg.det(bodies_of(pose, len(conformations))[:, 1:]) < 0
+        placed = zip((self.conformers[one] for one in conformations), mirrored, strict=True)
         return "enantiopure" if group.is_sohncke and not holds_both_hands(placed) else "racemic"

@@ -10,7 +10,7 @@ from closepack.arrays import Floats, Ints
 from closepack.crystal.bodies import SphereUnions, principal_frame
 from closepack.crystal.crystal import MolecularCrystal
 from closepack.crystal.groups import SpaceGroup
-from closepack.crystal.packings import placements
+from closepack.crystal.packings import placements, shapes_of
 from closepack.molecule.chemistry import adjacency, hydrogen_bond_sites
 from closepack.molecule.molecule import Molecule
 from closepack.molecule.radii import RadiiSettings, vdw_radii
@@ -66,11 +66,18 @@ class MolecularUnit:
         )
         return np.maximum(allowance, allowance.T)
 
+    def shapes(self, poses: Floats) -> list[Floats]:
+        """The atoms of each molecule in its own frame: views of the poses, if those hold them."""
+        shapes = shapes_of(poses, len(self.molecules))
+        ends = np.cumsum([len(molecule.numbers) for molecule in self.molecules])
+        return np.split(shapes, ends[:-1], axis=-2) if shapes.shape[-2] else self.centres
+
     def crystal(self, group: SpaceGroup, pose: Floats) -> MolecularCrystal:
         """Build every atom of the primitive cell."""
-        cell, centres, rotations = placements(group, pose)
+        cell, centres, rotations = placements(group, pose, len(self.molecules))
         copies = [
-            atoms @ rotations[:, body] + centres[:, body, None] for body, atoms in enumerate(self.centres)
+            atoms @ rotations[:, body] + centres[:, body, None]
+            for body, atoms in enumerate(self.shapes(pose))
         ]
         sizes = [len(atoms) for atoms in self.centres] * len(centres)
         return MolecularCrystal(

@@ -19,6 +19,7 @@ class Packings:
     ----------
     poses : (packings, 3 + 4·bodies, 3)
         The conventional cell, then each body's fractional centre and rotation: see `kernels.images`.
+        Those of flexible molecules go on with their *shapes*: a row for each atom, in its body's frame.
     densities : (packings,)
         The bodies' volume over the cell's.
     """
@@ -48,12 +49,23 @@ def unit_volumes(group: SpaceGroup, poses: Floats) -> Floats:
     return abs(np.linalg.det(poses[..., : group.dimensions, : group.dimensions])) / group.multiplicity
 
 
-def placements(group: SpaceGroup, pose: Floats) -> tuple[Floats, Floats, Floats]:
+def bodies_of(poses: Floats, count: int) -> Floats:
+    """Return a view of each body's centre and rotation: (..., count, 4, 3)."""
+    return poses[..., 3 : 3 + 4 * count, :].reshape(*poses.shape[:-2], count, 4, 3)
+
+
+def shapes_of(poses: Floats, bodies: int) -> Floats:
+    """Return a view of the rows that follow so many bodies: none, unless they are flexible."""
+    return poses[..., 3 + 4 * bodies :, :]
+
+
+def placements(group: SpaceGroup, pose: Floats, count: int | None = None) -> tuple[Floats, Floats, Floats]:
     """Return the primitive cell, and where each copy of each body lies in it.
 
     The centres are (operations, bodies, 3) and Cartesian; the rotations are (operations, bodies, 3, 3).
+    A pose with shapes needs the `count` of its bodies.
     """
-    bodies = pose[3:].reshape(-1, 4, 3)
+    bodies = bodies_of(pose, count or len(pose) // 4)
     fractional = bodies[:, 0] @ group.rotations + group.translations[:, None]
     cell = group.primitive @ pose[:3]
     return (
@@ -63,11 +75,11 @@ def placements(group: SpaceGroup, pose: Floats) -> tuple[Floats, Floats, Floats]
     )
 
 
-def in_p1(group: SpaceGroup, pose: Floats) -> Floats:
+def in_p1(group: SpaceGroup, pose: Floats, count: int) -> Floats:
     """Return the same crystal as a pose in P1, with every body of the primitive cell."""
-    cell, centres, rotations = placements(group, pose)
+    cell, centres, rotations = placements(group, pose, count)
     bodies = np.concatenate([(centres @ np.linalg.inv(cell))[:, :, None], rotations], axis=2)
-    return np.vstack([cell, bodies.reshape(-1, 3)])
+    return np.vstack([cell, bodies.reshape(-1, 3), *[shapes_of(pose, count)] * len(centres)])
 
 
 def kernel_symmetry(group: SpaceGroup) -> Symmetry:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -94,8 +95,9 @@ def _splitting(accuracy: Accuracy) -> Splitting:
     )
 
 
-def _counted_twice(sites: Sites, alpha: float, multipoles: bool) -> float:
+def _counted_twice(sites: Sites, splitting: Splitting) -> float:
     """Return what the wave sum holds of a molecule's energy with itself, which rigidity makes constant."""
+    alpha, multipoles = splitting.alpha, splitting.multipoles
     table = sites.table(_EVERYWHERE, multipoles)
     bundles, _ = bundled([table], np.float64)
     uncut = (Splitting(a, _EVERYWHERE, 0.0, 0.0, 0.0, 0.0, 0.0, multipoles) for a in (0.0, alpha))
@@ -116,10 +118,20 @@ class Relaxer:
         pressure_gpa: float = 0.0,
         device: Device = "cpu",
     ) -> None:
+        self._lay_out(bodies, group, accuracy, pressure_gpa)
+        self._model: Any = self._lattice
+        # A pair of multipoles fills a GPU thread's registers, so there it takes one at a time.
+        self._relax = on_device(device, relax_batch, gpu_width=1)
+        self._constant = -sum(_counted_twice(body, self._lattice.splitting) for body in bodies)
+        self._descent = new_descent(*self._levers)
+
+    def _lay_out(
+        self, bodies: Sequence[Sites], group: SpaceGroup, accuracy: Accuracy, pressure_gpa: float
+    ) -> None:
         atoms, operations = np.array([len(body.positions) for body in bodies]), len(group.rotations)
         accuracy = _balanced(accuracy, atoms.sum() * operations)
         splitting = _splitting(accuracy)
-        bundles, _ = bundled(
+        bundles, self._atom_of_site = bundled(
             [body.table(accuracy.cutoff, accuracy.multipoles) for body in bodies], accuracy.precision
         )
         bounds = Bounds(
@@ -142,37 +154,38 @@ class Relaxer:
             atoms=atoms,
             total_dispersion=float(sum(body.exp6[:, 2].sum() for body in bodies)),
             operations=_summed_operations(group),
+            by_site=np.zeros((0, 12 * WIDTH), accuracy.precision),
         )
         stiffness = _STIFFNESS * max(float(atoms.mean()) / _MOST_ATOMS_AT_STIFFNESS, 1.0)
         self._lattice = Lattice(
             bundles, bounds, splitting, waves, image_space(bounds, accuracy.cutoff), stiffness
         )
         self._symmetry, self._pressure = kernel_symmetry(group), KJ_MOL_PER_GPA_A3 * pressure_gpa
-        # A pair of multipoles fills a GPU thread's registers, so there it takes one at a time.
-        self._relax = on_device(device, relax_batch, gpu_width=1)
         self._limits = accuracy.limits._replace(evaluations=accuracy.limits.evaluations * len(bodies))
-        self._constant = -sum(_counted_twice(body, splitting.alpha, accuracy.multipoles) for body in bodies)
         spread = np.array([(body.positions**2).mean(axis=0) for body in bodies])
         cell_lever = math.sqrt(len(bodies)) * (9.0 * atoms.mean()) ** (1 / 3)
-        self._descent = new_descent(cell_lever, np.sqrt(spread.sum(axis=1, keepdims=True) - spread + 0.5))
+        self._levers = cell_lever, np.sqrt(spread.sum(axis=1, keepdims=True) - spread + 0.5)
 
-    def relax(self, poses: Floats) -> Minimised:
-        return self._run(poses, self._limits)
+    def relax(self, poses: Floats, evaluations: int | None = None) -> Minimised:
+        return self._run(poses, self._limits._replace(evaluations=evaluations or self._limits.evaluations))
 
     def measure(self, poses: Floats) -> Minimised:
-        return self._run(poses, self._limits._replace(evaluations=1))
+        return self.relax(poses, evaluations=1)
 
     def displaced(self, pose: Floats, steps: Floats) -> Floats:
         """Return the pose after each of the (count, variables) steps, in Å like the gradients."""
         moved = np.empty((len(steps), *pose.shape))
-        move_batch(pose, steps * self._descent.vectors[PER_LEVER, : steps.shape[1]], moved)
+        self._move(pose, steps * self._descent.vectors[PER_LEVER, : steps.shape[1]], moved)
         return moved
+
+    def _move(self, pose: Floats, steps: Floats, moved: Floats) -> None:
+        move_batch(pose, steps, moved)
 
     def _run(self, poses: Floats, limits: Limits) -> Minimised:
         count, variables = len(poses), len(self._descent.inverse_hessian)
         found = Minimised(poses.copy(), np.empty(count), np.empty(count, bool), np.empty((count, variables)))
         self._relax(
-            *(self._lattice, self._pressure, self._symmetry, found.poses, self._descent, limits),
+            *(self._model, self._pressure, self._symmetry, found.poses, self._descent, limits),
             *(found.energies, found.converged, found.gradients),
         )
         found.energies[:] += self._constant

@@ -7,6 +7,8 @@ from pydantic import Field
 
 from closepack.settings import Section
 
+_WINDOW_KJ_MOL, _FLEXIBLE_WINDOW_KJ_MOL = 15.0, 25.0
+
 
 class ForceFieldSettings(Section):
     """The repulsion and dispersion between atoms of different molecules."""
@@ -29,11 +31,12 @@ class EnergySettings(Section):
 
     force_field: ForceFieldSettings = Field(ForceFieldSettings())
     pressure_gpa: float = Field(0.0, ge=0, le=50, description="Under pressure, every energy is E + PV.")
-    window_kj_mol: float = Field(
-        15.0,
+    window_kj_mol: float | None = Field(
+        None,
         gt=0,
         le=200,
-        description="How far above the lowest, per formula unit, minima are kept. At least 500 are.",
+        description="How far above the lowest, per formula unit, minima are kept. At least 500 are. If left "
+        f"out, {_WINDOW_KJ_MOL:g}, and {_FLEXIBLE_WINDOW_KJ_MOL:g} for a flexible compound.",
     )
     most_relaxed: int = Field(
         4000,
@@ -43,9 +46,12 @@ class EnergySettings(Section):
         "One with n molecules in its asymmetric unit counts n² times.",
     )
     most_twisted: int = Field(
-        200,
+        1000,
         ge=1,
         le=1_000_000,
-        description="The most minima of a flexible compound whose torsions are refined. "
-        "One with n molecules in its asymmetric unit counts n times.",
+        description="The most minima of a flexible compound that get the full model, with multipoles for "
+        "their own conformation. One with n molecules in its asymmetric unit counts n times.",
     )
+
+    def window(self, flexible: bool) -> float:
+        return self.window_kj_mol or (_FLEXIBLE_WINDOW_KJ_MOL if flexible else _WINDOW_KJ_MOL)

@@ -27,7 +27,7 @@ def read_arrays(path: Path | str, names: Iterable[str] | None = None) -> dict[st
     return {name: array if array.ndim else array.item() for name, array in arrays.items()}
 
 
-def write_candidates(path: Path | str, candidates: Candidates, **notes: str) -> None:
+def write_candidates(path: Path | str, candidates: Candidates, **notes: str | np.ndarray) -> None:
     write_arrays(path, vars(candidates) | notes)
 
 

@@ -3,14 +3,17 @@
 from pathlib import Path
 
 from closepack.crystal.compound import Compound
+from closepack.errors import InputError
 from closepack.formats.prepared import read_prepared, write_prepared
 
 
 def write_compound(path: Path | str, compound: Compound) -> None:
-    write_prepared(
-        Path(path), [compound.conformers, compound.energies_kj_mol, compound.formula_unit, compound.rotors]
-    )
+    components = list(dict.fromkeys(options[0] for options in compound.formula_unit))
+    formula_unit = [components.index(options[0]) for options in compound.formula_unit]
+    write_prepared(Path(path), {"spaces": compound.spaces, "formula_unit": formula_unit})
 
 
 def read_compound(path: Path | str) -> Compound:
-    return Compound(*read_prepared(Path(path)))
+    if not isinstance(content := read_prepared(Path(path)), dict):
+        raise InputError(f"{path} is from an earlier release: delete it and run again")
+    return Compound.of([content["spaces"][index] for index in content["formula_unit"]])

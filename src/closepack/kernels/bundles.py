@@ -74,6 +74,24 @@ def put_vector(rows: Floats, row: int, first: int, v: LaneVector) -> None:
 
 
 @inline
+def add_lanes(by_site: Floats, site: int, part: int, v: LaneVector) -> None:
+    """Add to a site's gradient, whose lanes are summed only at the end.
+
+    Its parts are by the position, the dipole, and the diagonal and off-diagonal of the quadrupole.
+    """
+    for axis in range(3):
+        first = (3 * part + axis) * WIDTH
+        put(by_site, site, first, get(by_site, site, first) + v[axis])
+
+
+@inline
+def add_moment_lanes(by_site: Floats, site: int, parts: tuple[LaneVector, LaneVector, LaneVector]) -> None:
+    add_lanes(by_site, site, 1, parts[0])
+    add_lanes(by_site, site, 2, parts[1])
+    add_lanes(by_site, site, 3, parts[2])
+
+
+@inline
 def column(rows: Floats, row: int, site: int) -> Vector:
     # An unsigned index spares numba's check for a negative one.
     return rows[row, np.uint64(site)], rows[row + 1, np.uint64(site)], rows[row + 2, np.uint64(site)]

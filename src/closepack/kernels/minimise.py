@@ -1,4 +1,4 @@
-"""BFGS over rigid bodies and their cell, for any energy with an analytic gradient.
+"""BFGS over bodies and their cell, for any energy with an analytic gradient.
 
 Each step is taken from the current pose, as a strain, shifts and turns, so no angle is ever singular.
 """
@@ -46,14 +46,17 @@ class Limits(NamedTuple):
 PER_LEVER, GRADIENT, _TRIAL_GRADIENT, _STEP, _CHANGE, WORK = range(6)
 
 
-def new_descent(cell_lever: float, turn_levers: Floats) -> Descent:
-    """Allocate a workspace. `turn_levers` (bodies, 3) is how far a radian moves each body's surface."""
-    levers = np.concatenate(
-        [np.full(6, cell_lever), np.hstack([np.ones_like(turn_levers), turn_levers]).ravel()]
-    )
+def new_descent(cell_lever: float, turn_levers: Floats, modes: int = 0, atoms: int = 0) -> Descent:
+    """Allocate a workspace. `turn_levers` (bodies, 3) is how far a radian moves each body's surface.
+
+    Flexible bodies have `modes` too, which come scaled, and a shape of so many `atoms`.
+    """
+    of_bodies = np.hstack([np.ones_like(turn_levers), turn_levers]).ravel()
+    levers = np.concatenate([np.full(6, cell_lever), of_bodies, np.ones(modes)])
     vectors = np.zeros((6, len(levers) + -len(levers) % WIDTH))
     vectors[PER_LEVER, : len(levers)] = 1 / levers
-    return Descent(np.eye(len(levers), vectors.shape[1]), vectors, np.empty((3 + 4 * len(turn_levers), 3)))
+    trial = np.empty((3 + 4 * len(turn_levers) + atoms, 3))
+    return Descent(np.eye(len(levers), vectors.shape[1]), vectors, trial)
 
 
 @inline
@@ -159,8 +162,15 @@ def _learn(descent: Descent, length: float, slope: float) -> None:
             put(h, i, first, get(h, i, first) + rows[_STEP, i] * work + rows[WORK, i] * step)
 
 
-def minimiser(evaluate: Callable[..., float]) -> Callable[..., tuple[float, bool]]:
-    """Compile BFGS for `evaluate(model, setting, symmetry, pose, gradient)`.
+@inline
+def _move_rigidly(_: Any, pose: Floats, step: Floats, moved: Floats) -> None:
+    move(pose, step, moved)
+
+
+def minimiser(
+    evaluate: Callable[..., float], advance: Callable[..., None] = _move_rigidly
+) -> Callable[..., tuple[float, bool]]:
+    """Compile BFGS for `evaluate(model, setting, symmetry, pose, gradient)`, with steps by `advance`.
 
     `evaluate` adds to the gradient and returns the energy, or infinity for a pose that it cannot judge.
     The curvature in `descent` carries over from one call to the next, until it is forgotten.
@@ -198,7 +208,7 @@ def minimiser(evaluate: Callable[..., float]) -> Callable[..., tuple[float, bool
                 parabola = 0.5 * length * slope / (trial_energy - energy + length * slope)
                 length *= min(parabola, 0.5) if parabola > 0.02 else 0.1
             _over_levers(rows, WORK, -length, _STEP)
-            move(pose, rows[WORK], descent.trial)
+            advance(model, pose, rows[WORK], descent.trial)
         return energy, False
 
     return minimise

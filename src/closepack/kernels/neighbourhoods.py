@@ -3,6 +3,7 @@
 import numpy as np
 
 from closepack.arrays import Floats
+from closepack.kernels.bounds import Bounds
 from closepack.kernels.bundles import (
     BATCH,
     Bundles,
@@ -16,6 +17,7 @@ from closepack.kernels.bundles import (
 from closepack.kernels.images import TOO_MANY, Images, Symmetry, find_images, place
 from closepack.kernels.jit import kernel, routine
 from closepack.kernels.lanes import WIDTH, get, if_less, put, take_lowest
+from closepack.kernels.seats import Seats, reshape
 from closepack.kernels.vectors import Matrix, Vector, dot, project, scale, subtract, transpose
 
 
@@ -51,10 +53,12 @@ def _meet(
 @kernel
 def nearest_batch(
     bundles: Bundles,
-    radii: Floats,
+    bounds: Bounds,
+    seats: Seats,
     reach: float,
     symmetry: Symmetry,
     poses: Floats,
+    shapes: Floats,
     images: Images,
     atoms: Floats,
     centres: Floats,
@@ -65,7 +69,9 @@ def nearest_batch(
     Return whether every pose had room for its neighbours.
     """
     for index in range(len(poses)):
-        count = find_images(symmetry, poses[index], radii, reach, images)
+        if shapes.shape[1]:
+            reshape(seats, shapes[index], bundles, bounds)
+        count = find_images(symmetry, poses[index], bounds.radii, reach, images)
         if count == TOO_MANY:
             return False
         for image in images[:count]:

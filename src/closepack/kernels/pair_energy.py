@@ -32,6 +32,7 @@ from closepack.kernels.vectors import (
     dot,
     scale,
     subtract,
+    symmetric_product,
     transform,
     transpose,
 )
@@ -80,7 +81,7 @@ def _quadrupoles(rows: np.ndarray, first: int) -> LaneMatrix:
 
 
 @routine
-def _place_moments(bundles: Bundles, body: int, rotation: Matrix) -> None:
+def place_moments(bundles: Bundles, body: int, rotation: Matrix) -> None:
     for first in blocks(bundles, body, WIDTH):
         put_vector(
             bundles.placed, DIPOLE, first, transform(get_vector(bundles.sites, DIPOLE, first), rotation)
@@ -91,15 +92,32 @@ def _place_moments(bundles: Bundles, body: int, rotation: Matrix) -> None:
 
 
 @inline
-def _higher_moments(
-    bundles: Bundles, bundle: int, site: int, r: LaneVector, b: tuple[Lanes, ...]
-) -> tuple[Lanes, Lanes, LaneVector, LaneVector]:
+def _by_quadrupole(
+    r: LaneVector, v: LaneVector, factor: Lanes, other: Matrix
+) -> tuple[LaneVector, LaneVector]:
+    """Return the symmetric part of r ⊗ v, plus factor·other."""
+    diagonal, off = symmetric_product(r, v)
+    return (
+        add(diagonal, scale(factor, (other[0][0], other[1][1], other[2][2]))),
+        add(off, scale(factor, (other[1][2], other[0][2], other[0][1]))),
+    )
+
+
+@inline
+def higher_moments(
+    bundles: Bundles, bundle: int, site: int, r: LaneVector, alpha: float, ladder: tuple[Lanes, Lanes, Lanes]
+) -> tuple[Lanes, Lanes, LaneVector, LaneVector, LaneMatrix, LaneMatrix]:
     """Return all but the charge–charge term between the bundle's sites i and one placed site k.
 
-    E = Σₙ termₙ·Bₙ, where b holds B₁ to B₅ and ∇Bₙ = −r·Bₙ₊₁ (Smith's form, for r from i to k).
-    The results are E, the factor of −r in ∂E/∂r, the rest of ∂E/∂r, and ∂E/∂(a turn of i's moments).
+    E = Σₙ termₙ·Bₙ, where ∇Bₙ = −r·Bₙ₊₁ (Smith's form, for r from i to k).
+    The results are E, the factor of −r in ∂E/∂r, the rest of ∂E/∂r, ∂E/∂(a turn of i's moments), and the
+    gradients by i's and by k's moments: the dipole, and the diagonal and off-diagonal of the quadrupole.
     """
-    b1, b2, b3, b4, b5 = b
+    (b1, rung, per_square), climb = ladder, 2.0 * alpha * alpha
+    b2 = (3.0 * b1 + rung * climb) * per_square
+    b3 = (5.0 * b2 + rung * climb**2) * per_square
+    b4 = (7.0 * b3 + rung * climb**3) * per_square
+    b5 = (9.0 * b4 + rung * climb**4) * per_square
     charge_i, charge_k = get(bundles.sites, CHARGE, bundle), bundles.sites[CHARGE, site]
     dipole_i, dipole_k = get_vector(bundles.sites, DIPOLE, bundle), column(bundles.placed, DIPOLE, site)
     quad_i, quad_k = _quadrupoles(bundles.sites, bundle), quadrupole_at(bundles.placed, site)
@@ -129,28 +147,68 @@ def _higher_moments(
     between_quads = add(
         add(cross(quad_i[0], quad_k[0]), cross(quad_i[1], quad_k[1])), cross(quad_i[2], quad_k[2])
     )
-    on_dipole = cross(dipole_i, subtract(scale(b1, dipole_k), scale(2.0 * b2, qk_r)))
+    field_i = subtract(scale(b1, dipole_k), scale(2.0 * b2, qk_r))
+    field_k = add(scale(b1, dipole_i), scale(2.0 * b2, qi_r))
+    by_quad_i = _by_quadrupole(r, add(scale(of_r_qi_r, r), of_qi_r), 2.0 * b2, quad_k)
+    by_quad_k = _by_quadrupole(r, add(scale(of_r_qk_r, r), of_qk_r), 2.0 * b2, quad_i)
+    on_dipole = cross(dipole_i, field_i)
     turn = add(add(cross(through_i, r), on_dipole), add(cross(qi_r, of_qi_r), scale(4.0 * b2, between_quads)))
     return (
         term1 * b1 + term2 * b2 + term3 * b3 + term4 * b4,
         term1 * b2 + term2 * b3 + term3 * b4 + term4 * b5,
         add(through_i, through_k),
         turn,
+        (add(scale(of_di_r, r), field_i), by_quad_i[0], by_quad_i[1]),
+        (add(scale(of_dk_r, r), field_k), by_quad_k[0], by_quad_k[1]),
     )
+
+
+@inline
+def isotropic_terms(
+    sites: np.ndarray, splitting: Splitting, bundle: int, site: int, squared: Lanes, own: bool
+) -> tuple[Lanes, Lanes, tuple[Lanes, Lanes, Lanes]]:
+    """Return E, the factor of −r in ∂E/∂r, and what `higher_moments` needs to climb on from B₁.
+
+    With x = αr, E = A·exp(−Br) − C·exp(−x²)(1 + x² + x⁴/2)/r⁶ + qq·erfc(x)/r. Between a molecule's `own`
+    sites, the unscreened terms are taken off. That leaves what cancels their share of the wave sum.
+    """
+    alpha = splitting.alpha
+    apart = if_less(squared, 1e-6, 0.0, 1.0)  # a site meets itself in its own molecule
+    squared = if_less(squared, 1e-6, 1e6, squared)
+    inside = if_less(squared, splitting.cutoff**2, 1.0, 0.0)
+    distance = sqrt(squared)
+    per_distance = 1.0 / distance
+    per_square, x_squared = per_distance * per_distance, alpha * alpha * squared
+    gaussian = inside * decay(x_squared)
+
+    steepness = get(sites, STEEPNESS, bundle) + sites[STEEPNESS, site]
+    repulsion = inside * get(sites, REPULSION, bundle) * sites[REPULSION, site] * decay(steepness * distance)
+    dispersing = gaussian * (1.0 + x_squared * (1.0 + 0.5 * x_squared))
+    screening = gaussian * scaled_erfc(alpha * distance)
+    if own:
+        repulsion, dispersing, screening = 0.0 * repulsion, dispersing - apart, screening - apart
+    strength = get(sites, DISPERSION, bundle) * sites[DISPERSION, site]
+    screened = dispersing * per_square * per_square * per_square
+    charges = get(sites, CHARGE, bundle) * sites[CHARGE, site]
+    b0, rung = screening * per_distance, gaussian * (2.0 * alpha / math.sqrt(math.pi))
+    b1 = (b0 + rung) * per_square
+
+    energy = repulsion - strength * (screened - inside * splitting.last_dispersion)
+    energy += charges * (b0 - inside * splitting.last_coulomb)
+    outward = steepness * repulsion * per_distance + charges * b1
+    outward -= strength * (6.0 * screened + alpha**6 * gaussian) * per_square
+    return energy, outward, (b1, rung, per_square)
 
 
 @routine
 def pair_energy(
     bundles: Bundles, splitting: Splitting, body: int, other: int, offset: Vector, rotation: Matrix
 ) -> tuple[float, Vector, Vector, bool]:
-    """Return E, ∂E/∂offset and ∂E/∂(the body's turn), and whether any two atoms are inside the wall.
-
-    With x = αr, each pair of sites has A·exp(−Br) − C·exp(−x²)(1 + x² + x⁴/2)/r⁶ + qq·erfc(x)/r + ….
-    """
+    """Return E, ∂E/∂offset and ∂E/∂(the body's turn), and whether any two atoms are inside the wall."""
     place_sites(bundles, other, offset, rotation)
     if splitting.multipoles:
-        _place_moments(bundles, other, rotation)
-    sites, alpha = bundles.sites, splitting.alpha
+        place_moments(bundles, other, rotation)
+    sites = bundles.sites
     zero = filled(get(sites, X, 0), 0.0)
     energy, by_offset, by_turn, closest = zero, (zero, zero, zero), (zero, zero, zero), zero + math.inf
     for bundle in blocks(bundles, body, WIDTH):
@@ -163,46 +221,11 @@ def pair_energy(
                 r = subtract(column(bundles.placed, X, site), own)
                 squared = dot(r, r)
                 closest = if_less(squared, closest, squared, closest)
-                # A site meets itself only where a molecule's own share of the wave sum is worked out.
-                squared = if_less(squared, 1e-6, 1e6, squared)
-                inside = if_less(squared, splitting.cutoff**2, 1.0, 0.0)
-                distance = sqrt(squared)
-                per_distance = 1.0 / distance
-                per_square, x_squared = per_distance * per_distance, alpha * alpha * squared
-                gaussian = inside * decay(x_squared)
-
-                steepness = get(sites, STEEPNESS, bundle) + sites[STEEPNESS, site]
-                repulsion = (
-                    inside
-                    * get(sites, REPULSION, bundle)
-                    * sites[REPULSION, site]
-                    * decay(steepness * distance)
-                )
-                strength = get(sites, DISPERSION, bundle) * sites[DISPERSION, site]
-                screened = (
-                    gaussian
-                    * (1.0 + x_squared * (1.0 + 0.5 * x_squared))
-                    * per_square
-                    * per_square
-                    * per_square
-                )
-                charges = get(sites, CHARGE, bundle) * sites[CHARGE, site]
-                b0 = gaussian * scaled_erfc(alpha * distance) * per_distance
-                rung = gaussian * (2.0 * alpha / math.sqrt(math.pi))
-                b1 = (b0 + rung) * per_square
-
-                energy += repulsion - strength * (screened - inside * splitting.last_dispersion)
-                energy += charges * (b0 - inside * splitting.last_coulomb)
-                outward = steepness * repulsion * per_distance + charges * b1
-                outward -= strength * (6.0 * screened + alpha**6 * gaussian) * per_square
+                share, outward, ladder = isotropic_terms(sites, splitting, bundle, site, squared, False)
+                energy += share
                 if splitting.multipoles:
-                    climb = 2.0 * alpha * alpha
-                    b2 = (3.0 * b1 + rung * climb) * per_square
-                    b3 = (5.0 * b2 + rung * climb**2) * per_square
-                    b4 = (7.0 * b3 + rung * climb**3) * per_square
-                    b5 = (9.0 * b4 + rung * climb**4) * per_square
-                    more, radial, sideways, turn = _higher_moments(
-                        bundles, bundle, site, r, (b1, b2, b3, b4, b5)
+                    more, radial, sideways, turn, _, _ = higher_moments(
+                        bundles, bundle, site, r, splitting.alpha, ladder
                     )
                     energy += more
                     outward += radial

@@ -28,10 +28,12 @@ from closepack.kernels.vectors import (
     Matrix,
     Vector,
     add,
+    add_row,
     cross,
     dot,
     load,
     norm,
+    project,
     scale,
     subtract,
     transform,
@@ -49,15 +51,17 @@ class Spheres(NamedTuple):
     pairs: Scratch[Ints]  # (capacity, 2)
     listed_pose: Scratch[Floats]  # the pose at which the pairs were listed
     listed_images: Scratch[Ints]  # (1,) how many images have pairs, or TOO_MANY before there is a list
+    by_centre: Scratch[Floats]  # (spheres, 3) the gradient on each, or no rows for rigid bodies
 
 
-def new_spheres(centres: Sequence[Floats], contact: Floats, skin: float) -> Spheres:
+def new_spheres(centres: Sequence[Floats], contact: Floats, skin: float) -> tuple[Spheres, Ints]:
+    """Also return which of the given spheres each of the bundled ones is, or −1 for padding."""
     ranges = np.split(contact.max(axis=1), np.cumsum([len(body) for body in centres])[:-1])
     bundles, origin = bundled(
         [np.column_stack(body) for body in zip(centres, ranges, strict=True)], np.float32
     )
     contact = np.where(np.minimum.outer(origin, origin) < 0, -np.inf, contact[np.ix_(origin, origin)])
-    return Spheres(
+    spheres = Spheres(
         centres=np.concatenate(centres)[origin],
         contact=contact,
         bundles=bundles,
@@ -66,7 +70,9 @@ def new_spheres(centres: Sequence[Floats], contact: Floats, skin: float) -> Sphe
         pairs=np.empty((1000 + 200 * len(origin), 2), np.uint16),
         listed_pose=np.empty((3 + 4 * len(centres), 3)),
         listed_images=np.empty(1, np.int64),
+        by_centre=np.zeros((0, 3)),
     )
+    return spheres, origin
 
 
 @routine
@@ -174,6 +180,9 @@ def overlap_energy(
                 deepest = max(deepest, depth)
                 by_offset = subtract(by_offset, push)
                 by_turn = add(by_turn, cross(own, push))
+                if len(spheres.by_centre):
+                    add_row(spheres.by_centre, a, scale(image.weight, push))
+                    add_row(spheres.by_centre, b, scale(-image.weight, project(push, relative)))
         start = image.stop
         if squares > 0.0:
             energy += 0.5 * image.weight * squares

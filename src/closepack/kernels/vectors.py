@@ -40,6 +40,11 @@ def add(u: Vector, v: Vector) -> Vector:
 
 
 @inline
+def add_row(rows: Floats, index: int, v: Vector) -> None:
+    store(rows, index, add(load(rows, index), v))
+
+
+@inline
 def subtract(u: Vector, v: Vector) -> Vector:
     return u[0] - v[0], u[1] - v[1], u[2] - v[2]
 
@@ -67,6 +72,13 @@ def magnitudes(v: Vector) -> Vector:
 @inline
 def cross(u: Vector, v: Vector) -> Vector:
     return u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]
+
+
+@inline
+def symmetric_product(u: Vector, v: Vector) -> tuple[Vector, Vector]:
+    """Return the diagonal of ½(u ⊗ v + v ⊗ u), and its entries yz, xz and xy."""
+    off = u[1] * v[2] + u[2] * v[1], u[0] * v[2] + u[2] * v[0], u[0] * v[1] + u[1] * v[0]
+    return (u[0] * v[0], u[1] * v[1], u[2] * v[2]), scale(0.5, off)
 
 
 @inline

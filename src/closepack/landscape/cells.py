@@ -34,9 +34,7 @@ def crystals_of(minima: Iterable[Minimum]) -> Iterator[InputCell]:
 
 def isolated_molecules(compound: Compound, vacuum: float) -> Iterator[InputCell]:
     """Box the lowest conformer of each component: the zero of the lattice energy."""
-    molecules = [
-        compound.conformers[index] for index in dict.fromkeys(own[0] for own in compound.formula_unit)
-    ]
+    molecules = [space.lone for space in compound.spaces]
     if any(molecule.charge for molecule in molecules):
         note(
             "An ion cannot be isolated in a periodic box, so DFT gives this compound relative energies only."

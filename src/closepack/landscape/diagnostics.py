@@ -6,39 +6,54 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from closepack.arrays import Floats, Ints
+from closepack.arrays import Floats
 from closepack.crystal.candidates import Candidates, Relaxed
 from closepack.crystal.groups import space_group
 
 LOW_ENERGY_KJ_MOL = 5.0
+_FEWEST_JUDGED = 30
 _CUTS = np.arange(100, 49, -1) / 100
 
 
-def _richness(finds: Ints) -> dict[str, Any]:
+def _richness(found: Candidates) -> dict[str, Any]:
     """Estimate how many crystals there are from those found once and twice.
 
-    This is the bias-corrected form of Chao's estimate, Scand. J. Stat. 11, 265 (1984). A crystal that only
-    hops reached counts as found once, however many did: they are not independent.
+    This is the bias-corrected form of Chao's estimate, Scand. J. Stat. 11, 265 (1984). The hops of one pool
+    are not independent, so together they count as one find.
     """
-    found = finds.clip(1)
-    once, twice = int((found == 1).sum()), int((found == 2).sum())
-    total = len(found) + once * (once - 1) / (2 * (twice + 1))
+    finds = (found.finds + found.hop_finds).clip(1)
+    once, twice = int((finds == 1).sum()), int((finds == 2).sum())
+    total = len(finds) + once * (once - 1) / (2 * (twice + 1))
     # With few crystals Chao sees none missing even if each came up once. Good and Turing's bound does.
-    share = min(len(found) / total, 1 - once / found.sum()) if len(found) else np.nan
-    return {"crystals": len(found), "found_once": once, "estimated_crystals": total, "completeness": share}
+    share = min(len(finds) / total, 1 - once / finds.sum()) if len(finds) else np.nan
+    return {"crystals": len(finds), "found_once": once, "estimated_crystals": total, "completeness": share}
 
 
-def completeness(minima: Relaxed, crystals: Relaxed, groups: list[str], z_primes: list[int]) -> pd.DataFrame:
+def _overall(crystals: Relaxed, low: Relaxed, tried: float) -> dict[str, Any]:
+    """A few low crystals prove little, so the next ones are judged too, and so are the conformations."""
+    row = _richness(low)
+    lowest = _richness(crystals.best_first()[: max(len(low), _FEWEST_JUDGED)])
+    return row | {
+        "completeness": min(row["completeness"], lowest["completeness"], tried),
+        "conformations_tried": tried,
+    }
+
+
+def completeness(
+    minima: Relaxed,
+    crystals: Relaxed,
+    groups: list[str],
+    z_primes: list[int],
+    conformations_tried: float = 1.0,
+) -> pd.DataFrame:
     """Judge the low-energy `crystals` as a whole, then each (group, Z′) by its own distinct `minima`."""
     ceiling = crystals.energies_kj_mol.min() + LOW_ENERGY_KJ_MOL
-    rows: list[dict[str, Any]] = [
-        {"space_group": "all", "z_prime": None}
-        | _richness(crystals.finds[crystals.energies_kj_mol < ceiling])
-    ]
+    overall = _overall(crystals, crystals[crystals.energies_kj_mol < ceiling], conformations_tried)
+    rows: list[dict[str, Any]] = [{"space_group": "all", "z_prime": None} | overall]
     low = minima[minima.energies_kj_mol < ceiling]
     for z_prime, name in itertools.product(z_primes, groups):
         own = (low.searched_groups == space_group(name).number) & (low.searched_z_primes == z_prime)
-        rows.append({"space_group": name, "z_prime": z_prime} | _richness(low.finds[own]))
+        rows.append({"space_group": name, "z_prime": z_prime} | _richness(low[own]))
     return pd.DataFrame(rows).astype({"z_prime": "Int64"})
 
 

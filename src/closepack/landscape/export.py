@@ -22,9 +22,8 @@ from closepack.landscape.ranking import ranking_table
 def _history(found: Candidates, row: int, compound: Compound) -> dict[str, Any]:
     """How the search came by a crystal, and what it is made of."""
     conformations, origin = found.conformations(row), Origin(found.origins[row])
-    searched = conformations[
-        : found.searched_z_primes[row] * len(compound.formula_unit)
-    ]  # any others repeat these
+    # Any other bodies repeat these.
+    searched = conformations[: found.searched_z_primes[row] * len(compound.formula_unit)]
     columns = {
         "times_found": found.finds[row],
         "hand": compound.hand(found.group(row), found.pose(row), conformations),
@@ -34,10 +33,10 @@ def _history(found: Candidates, row: int, compound: Compound) -> dict[str, Any]:
     }
     if isinstance(found, Refined) and (compound.flexible or max(map(len, compound.formula_unit)) > 1):
         columns["conformer_energy_kj_mol"] = found.conformer_energies_kj_mol[row]
-    if angles := torsions(compound, searched):
+    if angles := torsions(compound, searched, compound.unit(conformations).shapes(found.pose(row))):
         columns["torsions"] = angles
     if isinstance(found, Refined) and compound.flexible:
-        columns["torsions_refined"] = found.torsions_refined[row]
+        columns |= {"torsions_refined": True, "conformer_error_kj_mol": found.conformer_errors_kj_mol[row]}
     return columns
 
 

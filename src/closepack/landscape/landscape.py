@@ -41,8 +41,11 @@ class Landscape:
         ordered = self[sorted(range(len(self.crystals)), key=lambda row: merit(self.crystals[row]))]
         names = [minimum.name for minimum in ordered.minima]
         _, first, structure = np.unique(names, return_index=True, return_inverse=True)
-        finds = np.bincount(structure, ordered.candidates.finds).astype(int)[structure]
-        return Landscape(replace(ordered.candidates, finds=finds), ordered.crystals)[np.sort(first)]
+        found = ordered.candidates
+        finds, hop_finds = (
+            np.bincount(structure, n).astype(int)[structure] for n in (found.finds, found.hop_finds)
+        )
+        return Landscape(replace(found, finds=finds, hop_finds=hop_finds), ordered.crystals)[np.sort(first)]
 
 
 def _atoms(symmetric: SymmetricCrystal) -> dict[str, np.ndarray]:

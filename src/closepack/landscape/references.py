@@ -10,10 +10,14 @@ import pandas as pd
 from closepack.compare.matching import Match, match_crystals
 from closepack.compare.shells import SHELL_SIZE, prepare_crystal
 from closepack.crystal.crystal import MolecularCrystal
-from closepack.crystal.minimum import Minimum
+from closepack.crystal.minimum import EXACT_KJ_MOL, Minimum
+from closepack.energy.model import EnergyModel
+from closepack.errors import InputError
 from closepack.formats.crystals import read_molecular_crystal
 from closepack.powder.simulate import powder_pattern, powder_similarity
+from closepack.prepare.settings import PrepareSettings
 from closepack.progress import note
+from closepack.relax.of_crystal import relaxed_like_a_run
 
 MATCHING_RMSD = 0.8  # Å, with all 15 molecules
 _SIMILAR_VOLUME = 0.25  # as a logarithm of the ratio; a 15-molecule overlay cannot absorb more
@@ -61,5 +65,38 @@ def match_reference(path: Path, landscape: Sequence[Minimum]) -> dict[str, Any]:
     }
 
 
-def match_references(paths: Sequence[Path], landscape: Sequence[Minimum]) -> pd.DataFrame:
-    return pd.DataFrame([match_reference(path, landscape) for path in paths]).astype({"rank": "Int64"})
+def place_reference(
+    path: Path, landscape: Sequence[Minimum], energy: EnergyModel, prepare: PrepareSettings
+) -> dict[str, Any]:
+    """Relax it with the run's own model, which tells a failed search from a poor energy."""
+    known = read_molecular_crystal(path, need_hydrogens=False)
+    try:
+        found = relaxed_like_a_run(known, energy, prepare)
+    except InputError as error:
+        note(f"{path.name} cannot be placed on the run's scale: {error}.")
+        return {}
+    energies = np.array([minimum.energy.kj_mol for minimum in landscape if minimum.energy])
+    moved = match_crystals(known, found.crystal)
+    return {
+        "relaxed_rank": 1 + int((energies < found.energy_kj_mol - EXACT_KJ_MOL).sum()),
+        "relaxed_relative_energy_kj_mol": found.energy_kj_mol - energies[0],
+        "relaxed_matched": moved.matched,
+        "relaxed_rmsd": moved.rmsd,
+        "within_landscape": bool(found.energy_kj_mol <= energies[-1]),
+        "keeps_its_packing": _is_found(moved),
+    }
+
+
+def match_references(
+    paths: Sequence[Path],
+    landscape: Sequence[Minimum],
+    model: tuple[EnergyModel, PrepareSettings] | None = None,
+) -> pd.DataFrame:
+    """A landscape that is ranked by density has no `model`."""
+    rows = [match_reference(path, landscape) for path in paths]
+    if model:
+        rows = [row | place_reference(path, landscape, *model) for row, path in zip(rows, paths, strict=True)]
+    table = pd.DataFrame(rows)
+    return table.astype(
+        dict.fromkeys(table.columns.intersection(["rank", "relaxed_rank", "relaxed_matched"]), "Int64")
+    )

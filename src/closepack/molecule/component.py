@@ -3,9 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from closepack.arrays import Floats
+from closepack.molecule.bonded_multipoles import BondedMultipoles
+from closepack.molecule.library import Library
 from closepack.molecule.molecule import Molecule
 from closepack.molecule.multipoles import Multipoles
-from closepack.molecule.torsions import Rotor
+from closepack.molecule.valence_field import ValenceField
+
+
+@dataclass(frozen=True, eq=False)
+class Surfaces:
+    """A flexible molecule's energy in the gas phase, above its lowest, and in a polar solvent.
+
+    A crystal's molecules pay the first. Their neighbours pay them back for unfolding and for opening
+    hydrogen bonds, as a solvent would, so the second says which shapes are worth trying.
+
+    Attributes
+    ----------
+    lowest
+        The shape of the lone molecule.
+    layout
+        The shape for which the fields' terms were listed.
+    """
+
+    gas: ValenceField
+    solvated: ValenceField
+    lowest: Floats
+    layout: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,24 +39,44 @@ class ConformationalSpace:
     Attributes
     ----------
     conformers
-        All have the same atoms in the same order.
+        All have the same atoms in the same order. For a flexible molecule they are the lowest of each
+        family in the solvent, and then any frames of the user's.
     energies_kj_mol
         Of each conformer, above the lowest.
-    rotors
-        The rotatable bonds of each conformer.
+    surfaces
+        None where the conformers are rigid.
+    library
+        None but in a compound that has a flexible molecule.
     """
 
     conformers: Sequence[Molecule]
     energies_kj_mol: Sequence[float]
-    rotors: Sequence[Sequence[Rotor]]
+    surfaces: Surfaces | None = None
+    library: Library | None = None
+
+    @property
+    def lone(self) -> Molecule:
+        """The molecule at the zero of the lattice energy."""
+        first = self.conformers[0]
+        return replace(first, positions=self.surfaces.lowest) if self.surfaces else first
 
     def inverted(self) -> "ConformationalSpace":
         """That of the mirror image."""
-        return ConformationalSpace(
-            [replace(one, positions=-one.positions) for one in self.conformers],
-            self.energies_kj_mol,
-            [[rotor.inverted() for rotor in own] for own in self.rotors],
+        return replace(
+            self,
+            conformers=[replace(one, positions=-one.positions) for one in self.conformers],
+            surfaces=self.surfaces and replace(self.surfaces, lowest=-self.surfaces.lowest),
+            library=self.library and self.library.inverted(),
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Anchor:
+    """A conformation that has had its own DFT calculation, or with no energy one that has mere charges."""
+
+    shape: Floats
+    multipoles: BondedMultipoles
+    energy_kj_mol: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +86,19 @@ class Component:
     Attributes
     ----------
     space
-        With its final energies and scans, which are DFT's where there was any.
+        Where it is rigid, with its final energies, which are DFT's where there was any.
     multipoles
-        Of each conformer.
+        Of each rigid conformer.
+    anchors
+        Of a flexible molecule, whose first is the zero of its energy. A rigid one beside it has one for
+        each conformer.
     """
 
     space: ConformationalSpace
-    multipoles: Sequence[Multipoles]
+    multipoles: Sequence[Multipoles] = ()
+    anchors: Sequence[Anchor] = ()
+
+
+def dft_energies(calculations: Sequence[Anchor | Multipoles]) -> list[float]:
+    """Nothing where the electrostatics are mere charges."""
+    return [one.energy_kj_mol for one in calculations if one.energy_kj_mol is not None]

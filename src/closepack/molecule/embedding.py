@@ -16,14 +16,18 @@ from closepack.units import KJ_PER_KCAL
 
 _STRAINED_CONFORMERS = 12
 _CADMIUM = 48  # tetrahedral in UFF, and with no limit to its valence
-_ROTOR = Chem.MolFromSmarts("[!D1;!$(*#*);!$([CX4;H3])]-;!@[!D1;!$(*#*);!$([CX4;H3])]")
+_HUB = "[!D1;!$(*#*);!$([CX4;H3])]"
+_ROTORS = [Chem.MolFromSmarts(f"{_HUB}-;!@{'C#C-' * alkynes}{_HUB}") for alkynes in range(3)]
 _ALLENE = Chem.MolFromSmarts("*-[CX3]=C=[CX3]-*")
 _PUCKER = Chem.MolFromSmarts("[X4;R;!r3]")
 
 
-def rotatable_bonds(mol: Chem.Mol) -> list[tuple[int, int]]:
-    """Single bonds outside rings whose torsion changes the shape: OH and NH₂ rotors count, methyls do not."""
-    return list(mol.GetSubstructMatches(_ROTOR))
+def rotatable_bonds(mol: Chem.Mol) -> list[tuple[int, ...]]:
+    """Single bonds outside rings whose torsion changes the shape: OH and NH₂ rotors count, methyls do not.
+
+    Each is a path of atoms, which is longer where it runs through one or two alkynes.
+    """
+    return [path for pattern in _ROTORS for path in mol.GetSubstructMatches(pattern)]
 
 
 def conformer_count(mol: Chem.Mol) -> int:

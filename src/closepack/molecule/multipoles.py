@@ -40,10 +40,9 @@ class Multipoles:
     def from_charges(cls, charges: Floats) -> "Multipoles":
         return cls(charges, np.zeros((len(charges), 3)), np.zeros((len(charges), 3, 3)), charges)
 
-    def turned(self, turns: Floats) -> "Multipoles":
-        """Turn each atom's moments by its own orthogonal matrix, (atoms, 3, 3), which acts on row vectors."""
-        dipoles = np.einsum("ai,aij->aj", self.dipoles, turns)
-        return replace(self, dipoles=dipoles, quadrupoles=turns.swapaxes(1, 2) @ self.quadrupoles @ turns)
+    def turned(self, turn: Floats) -> "Multipoles":
+        """Turn the moments by an orthogonal matrix, which acts on row vectors."""
+        return replace(self, dipoles=self.dipoles @ turn, quadrupoles=turn.T @ self.quadrupoles @ turn)
 
     def of(self, atoms: Ints) -> "Multipoles":
         """The moments of these atoms, in their order."""

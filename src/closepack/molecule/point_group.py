@@ -87,3 +87,9 @@ def best_fit(points: Floats, targets: Floats, hand: int | None = 1) -> Floats:
     """
     left, _, right = np.linalg.svd(points.T @ targets)
     return left @ np.diag([1, 1, hand * np.sign(np.linalg.det(left @ right)) if hand else 1]) @ right
+
+
+def rigid_motions(points: Floats) -> list[Floats]:
+    """The three shifts and three turns of some points, as flat displacements."""
+    shifts = [np.tile(axis, len(points)) for axis in np.eye(3)]
+    return shifts + [np.cross(axis, points).ravel() for axis in np.eye(3)]

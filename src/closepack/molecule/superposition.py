@@ -1,7 +1,8 @@
 """Laying one geometry of a molecule on another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -9,11 +10,12 @@ from scipy.spatial.distance import cdist
 
 from closepack.arrays import Floats, Ints
 from closepack.molecule.chemistry import HYDROGEN, adjacency, count_neighbours
+from closepack.molecule.identity import canonical_order
 from closepack.molecule.lewis import to_rdkit
+from closepack.molecule.mirror import in_standard_hand
 from closepack.molecule.molecule import Molecule
 from closepack.molecule.point_group import best_fit
 from closepack.molecule.stereo import skeleton
-from closepack.molecule.torsions import GRID_DEGREES, Rotor, turned
 
 _MOST_MAPPINGS = 5000
 _OFF_THE_LINE = 0.3  # Å
@@ -22,53 +24,47 @@ _HOPELESS = 0.5  # Å
 
 @dataclass(frozen=True, eq=False)
 class Superposition:
-    """A conformer, twisted and then turned or mirrored, that lies on a molecule.
+    """A conformer, turned or mirrored, that lies on a molecule.
 
     Attributes
     ----------
-    degrees
-        By which each rotor was turned.
-    turns : (atoms, 3, 3)
-        What happened in all to the row vectors of each of the conformer's atoms.
+    turn : (3, 3)
+        What happened to the conformer's row vectors.
     atoms : (atoms,)
         The conformer's atom that lies on each of the molecule's.
     misses : (atoms,)
         How far from each of the molecule's atoms, in Å.
     """
 
-    degrees: tuple[int, ...]
-    turns: Floats
+    turn: Floats
     atoms: Ints
     misses: Floats
 
 
-def superpositions(
-    conformer: Molecule, molecule: Molecule, rotors: Sequence[Rotor] = ()
-) -> Iterator[Superposition]:
-    """Yield each way that the conformer can lie near the molecule, whose atoms may be in any order.
-
-    The rotors may turn, by multiples of `GRID_DEGREES`.
-    """
-    anchors, everything = _anchors(conformer, rotors), range(len(molecule.numbers))
+def superpositions(conformer: Molecule, molecule: Molecule) -> Iterator[Superposition]:
+    """Yield each way that the conformer can lie near the molecule, whose atoms may be in any order."""
+    anchors, everything = _anchors(conformer), range(len(molecule.numbers))
     mappings = skeleton(to_rdkit(molecule), everything).GetSubstructMatches(
         skeleton(to_rdkit(conformer), anchors.tolist()), uniquify=False, maxMatches=_MOST_MAPPINGS
     )
     other_element = np.where(molecule.numbers[:, None] == conformer.numbers, 0.0, np.inf)
-    at_rest = np.array([rotor.dihedral(conformer) for rotor in rotors])
-    for mapping in mappings:
-        seen = replace(conformer, positions=conformer.positions.copy())
-        seen.positions[anchors] = targets = molecule.positions[list(mapping)]
-        dihedrals = np.array([rotor.dihedral(seen) for rotor in rotors])
-        for hand in 1, -1:
-            steps = np.rint((hand * dihedrals - at_rest) / GRID_DEGREES).astype(int)
-            degrees = tuple(((steps * GRID_DEGREES + 180) % 360 - 180).tolist())
-            twisted, turns = turned(conformer, rotors, degrees)
-            placed, _ = laid_on(twisted.positions, targets, hand, anchors)
-            if np.linalg.norm(placed[anchors] - targets, axis=1).max() < _HOPELESS:
-                atoms = linear_sum_assignment(cdist(molecule.positions, placed) + other_element)[1]
-                placed, matrix = laid_on(twisted.positions[atoms], molecule.positions, hand)
-                misses = np.linalg.norm(placed - molecule.positions, axis=1)
-                yield Superposition(degrees, turns @ matrix, atoms, misses)
+    for mapping, hand in product(mappings, (1, -1)):
+        targets = molecule.positions[list(mapping)]
+        placed, _ = laid_on(conformer.positions, targets, hand, anchors)
+        if np.linalg.norm(placed[anchors] - targets, axis=1).max() < _HOPELESS:
+            atoms = linear_sum_assignment(cdist(molecule.positions, placed) + other_element)[1]
+            placed, turn = laid_on(conformer.positions[atoms], molecule.positions, hand)
+            yield Superposition(turn, atoms, np.linalg.norm(placed - molecule.positions, axis=1))
+
+
+def atom_order(molecule: Molecule, like: Molecule) -> Ints:
+    """Return the molecule's atom for each atom of another of the same compound, or of its enantiomer."""
+    own, wanted = (canonical_order(in_standard_hand(one))[1] for one in (molecule, like))
+    return own[np.argsort(wanted)]
+
+
+def relabelled(molecule: Molecule, like: Molecule) -> Molecule:
+    return replace(like, positions=molecule.positions[atom_order(molecule, like)], origin=molecule.origin)
 
 
 def laid_on(
@@ -80,10 +76,9 @@ def laid_on(
     return centred @ matrix + centre, matrix
 
 
-def _anchors(molecule: Molecule, rotors: Sequence[Rotor]) -> Ints:
-    """Atoms that fix the orientation and the dihedrals. Matching every end atom would take too many ways."""
+def _anchors(molecule: Molecule) -> Ints:
+    """Atoms that fix the orientation. Matching every end atom would take too many ways."""
     chosen = count_neighbours(molecule, molecule.numbers != HYDROGEN) > 1
-    chosen[[atom for rotor in rotors for atom in rotor.atoms]] = True
     chosen[molecule.numbers.argmax()] |= not chosen.any()
     while not chosen.all() and _in_line(molecule.positions[chosen]):
         chosen[((adjacency(molecule)[chosen].any(axis=0) & ~chosen) * molecule.numbers).argmax()] = True

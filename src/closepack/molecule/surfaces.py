@@ -1,6 +1,8 @@
 """The energy surface of one molecule, and the way down it."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -25,13 +27,19 @@ def in_kj_mol(atomic_units: Surface) -> Surface:
     return surface
 
 
-def xtb_surface(molecule: Molecule, in_water: bool) -> Surface:
-    """GFN2-xTB: Bannwarth, Ehlert and Grimme, J. Chem. Theory Comput. 15, 1652 (2019). In atomic units."""
+def _calculator(molecule: Molecule, accuracy: float) -> Calculator:
+    """GFN2-xTB: Bannwarth, Ehlert and Grimme, J. Chem. Theory Comput. 15, 1652 (2019)."""
     if molecule.numbers.max() > 86:
         raise InputError("GFN2-xTB covers no element past radon: give a 3D file, or use `geometry: none`")
     calculator = Calculator("GFN2-xTB", molecule.numbers, molecule.positions / BOHR, charge=molecule.charge)
     calculator.set("verbosity", 0)
-    calculator.set("accuracy", 0.1)
+    calculator.set("accuracy", accuracy)
+    return calculator
+
+
+def xtb_surface(molecule: Molecule, in_water: bool) -> Surface:
+    """In atomic units."""
+    calculator = _calculator(molecule, accuracy=0.1)
     if in_water:
         calculator.add("alpb-solvation", "water")
     result = None
@@ -80,3 +88,36 @@ def _model_hessian(molecule: Molecule, positions: Floats) -> Floats:
     blocks -= 60 * bonded[:, :, None, None] * np.eye(3)
     blocks[np.diag_indices(len(positions))] = 15 * np.eye(3) - blocks.sum(axis=1)
     return blocks.transpose(0, 2, 1, 3).reshape(positions.size, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class TightBinding:
+    """GFN2-xTB's results for several shapes, in kJ/mol and Å. They are NaN where it failed or was not run."""
+
+    energies: Floats
+    gradients: Floats
+    charges: Floats
+    solvation: Floats
+    solvation_gradients: Floats
+
+
+def tight_binding(molecule: Molecule, shapes: Floats, solvated_every: int = 0) -> TightBinding:
+    """Each shape is solved from scratch, so that its result does not depend on the others."""
+    energies, gradients = np.full((2, len(shapes)), np.nan), np.full((2, *shapes.shape), np.nan)
+    charges = np.full(shapes.shape[:2], np.nan)
+    for index, shape in enumerate(shapes):
+        calculator, result = _calculator(replace(molecule, positions=shape), accuracy=20.0), None
+        with suppress(TBLiteRuntimeError):
+            for solvated in range(1 + bool(solvated_every and index % solvated_every == 0)):
+                if solvated:
+                    calculator.add("alpb-solvation", "acetone")
+                result = calculator.singlepoint(result)
+                energies[solvated, index], gradients[solvated, index] = (
+                    result.get("energy"),
+                    result.get("gradient"),
+                )
+                charges[index] = charges[index] if solvated else result.get("charges")
+    energies, gradients = energies * KJ_MOL_PER_HARTREE, gradients * KJ_MOL_PER_HARTREE / BOHR
+    return TightBinding(
+        energies[0], gradients[0], charges, energies[1] - energies[0], gradients[1] - gradients[0]
+    )

@@ -1,6 +1,7 @@
 """From the user's SMILES or files to the compound that is searched."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,10 @@ from closepack.crystal.compound import Compound
 from closepack.formats.molecules import read_components
 from closepack.molecule.chemistry import formula, require_neutral
 from closepack.molecule.component import ConformationalSpace
+from closepack.molecule.ensemble import library_of
+from closepack.molecule.families import Skeleton
+from closepack.molecule.library import Library
+from closepack.molecule.mirror import is_mirror_image
 from closepack.molecule.molecule import Molecule
 from closepack.prepare.settings import PrepareSettings
 from closepack.prepare.space import conformational_space
@@ -34,11 +39,24 @@ def prepare_compound(sources: Sequence[str], settings: PrepareSettings, workers:
     for starts in given:
         twins = (space for other, space in zip(given, spaces, strict=False) if _same(other, starts))
         spaces.append(next(twins, None) or conformational_space(starts, settings, workers))
+    if any(space.surfaces for space in spaces):
+        stocked = {space: replace(space, library=_library(space)) for space in dict.fromkeys(spaces)}
+        spaces = [stocked[space] for space in spaces]
     compound = Compound.of(spaces)
-    for lowest, *others in dict.fromkeys(map(tuple, compound.formula_unit)):
-        free = len(compound.free_rotors(lowest))
-        note(
-            f"{formula(compound.conformers[lowest])}: conformers: {1 + len(others)}; rotatable bonds that "
-            f"may turn: {free}; held rigid: {len(compound.rotors[lowest]) - free}."
+    for space in compound.spaces:
+        lowest, count = space.conformers[0], len(space.conformers)
+        rotors = len(Skeleton(lowest).rotors) if space.surfaces else 0
+        kind = (
+            f"flexible; rotatable bonds: {rotors}; families of conformers"
+            if space.surfaces
+            else "rigid; conformers"
         )
+        note(f"{formula(lowest)}: {kind}: {count}.")
     return compound
+
+
+def _library(space: ConformationalSpace) -> Library:
+    """Both enantiomers share one."""
+    if is_mirror_image(space.conformers[0]):
+        return library_of(space.inverted()).inverted()
+    return library_of(space)

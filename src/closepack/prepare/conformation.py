@@ -1,47 +1,39 @@
 """A crystal's molecule as a run from its SMILES would have it: its geometry, multipoles and cost."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from closepack.arrays import Floats, Ints
-from closepack.crystal.compound import Compound, Twisted
 from closepack.errors import InputError, blamed_on
 from closepack.formats.prepared import from_json, to_json
 from closepack.molecule.building import rebuilt
 from closepack.molecule.chemistry import CARBON, HYDROGEN, adjacency, conjugated_amines, formula
-from closepack.molecule.component import Component, ConformationalSpace
-from closepack.molecule.identity import canonical_order
+from closepack.molecule.component import Component, ConformationalSpace, dft_energies
 from closepack.molecule.mirror import in_standard_hand
 from closepack.molecule.molecule import Molecule
 from closepack.molecule.multipoles import Multipoles
-from closepack.molecule.superposition import Superposition, laid_on, superpositions
+from closepack.molecule.softness import has_rotors
+from closepack.molecule.superposition import Superposition, atom_order, laid_on, relabelled, superpositions
+from closepack.molecule.torsions import find_rotors
+from closepack.prepare.anchors import anchor_at, as_anchor, with_torsions_held
 from closepack.prepare.cache import cached
-from closepack.prepare.component import SAME_SKELETON, dft_energies, differ_by_a_wag, final_energies, finished
+from closepack.prepare.component import SAME_SKELETON, differ_by_a_wag, finished, first_geometries
 from closepack.prepare.electrostatics import multipoles
 from closepack.prepare.optimise import energy_kj_mol, optimise
 from closepack.prepare.restraints import held_torsions
-from closepack.prepare.rotors import find_rotors
 from closepack.prepare.settings import PrepareSettings
 from closepack.prepare.space import conformational_space
 from closepack.progress import note
 
 # Å. Finding a crystal's symmetry moves its atoms by up to 0.01, but hardly changes a bond.
 _SAME_POSITION, _SAME_BOND = 0.025, 0.002
+_FLEXED_BONDS = 0.005  # Å, RMS: a crystal stretches them by less, and another method by more
 _SAME_ENERGY_KJ_MOL = 0.3
 _FLAT = 0.02  # Å³: the determinant of an NH₂'s three bonds
 _note_once = cache(note)  # and not for every crystal
-
-
-@dataclass(frozen=True, eq=False)
-class Conformation:
-    """A geometry that lies on a crystal's molecule, atom for atom. Its energy is above the lowest one's."""
-
-    molecule: Molecule
-    multipoles: Multipoles
-    energy_kj_mol: float
 
 
 class _Relabelled(NamedTuple):
@@ -51,31 +43,81 @@ class _Relabelled(NamedTuple):
     atoms: Ints
 
 
+def _rigid(molecule: Molecule, moments: Multipoles, energy_kj_mol: float) -> Component:
+    return Component(ConformationalSpace([molecule], [energy_kj_mol]), [moments])
+
+
+def _flexing_from(component: Component, molecule: Molecule) -> Component:
+    return replace(component, space=ConformationalSpace([molecule], [0.0], component.space.surfaces))
+
+
 def conformation_of(
     molecule: Molecule, settings: PrepareSettings, charges: Floats | None = None, as_given: bool = False
-) -> Conformation:
-    """A prepared conformer, twisted or not, gets just what a run gives it.
+) -> Component:
+    """Return a component whose one conformer lies on the molecule. A run's geometry gets what the run gave.
 
-    Any other geometry is first optimised like those conformers, with its torsions held. Another method's
-    bond lengths would add tens of kJ/mol to its own energy, and move the lattice energy by ten. With
-    `as_given`, it is optimised only to find its own energy. With a `charges_file`, give its `charges`.
+    Any other is first optimised like a run's, with its torsions held. Another method's bond lengths would
+    add tens of kJ/mol to its own energy, and move the lattice energy by ten. With `as_given`, it is
+    optimised only to find its own energy, and stays rigid. With a `charges_file`, give its `charges`.
     """
     space = _space_of(molecule, settings)
     given = None if charges is None else Multipoles.from_charges(charges)
     if space is None:
-        return Conformation(molecule, given or multipoles(molecule, settings), 0.0)
+        return _rigid(molecule, given or multipoles(molecule, settings), 0.0)
+    if space.surfaces:
+        return _flexible(molecule, _component(space, settings), settings, given, as_given)
     if found := _recognised(molecule, space):
-        twist, fit = found
-        component = _component(space, settings, scaled=any(twist.degrees))
-        moments = given or component.multipoles[twist.parent].turned(fit.turns).of(fit.atoms)
-        compound = Compound.of([component.space])
-        return Conformation(
-            molecule, moments, compound.energies_kj_mol[twist.parent] + compound.twist_energy(twist)
-        )
+        (index, fit), component = found, _component(space, settings)
+        moments = given or component.multipoles[index].turned(fit.turn).of(fit.atoms)
+        return _rigid(molecule, moments, component.space.energies_kj_mol[index])
     candidates, energy = _relaxed(molecule, space, settings)
     if as_given:
-        return Conformation(molecule, given or multipoles(molecule, settings), energy)
+        return _rigid(molecule, given or multipoles(molecule, settings), energy)
     return _nearest(molecule, candidates, energy, settings, given)
+
+
+def conformation_in(component: Component, molecule: Molecule) -> Component:
+    """The same from a run's own component, whatever that was prepared from. It takes no new DFT."""
+    space = component.space
+    if space.surfaces:
+        return _flexing_from(component, _settled(relabelled(molecule, space.lone), space))
+    fits = [(at, fit) for at, one in enumerate(space.conformers) for fit in superpositions(one, molecule)]
+    if not fits:
+        raise InputError(f"none of the run's conformers is like its {formula(molecule)}")
+    index, fit = min(fits, key=lambda one: round(float(np.square(one[1].misses).sum()), 6))
+    positions = laid_on(space.conformers[index].positions[fit.atoms], molecule.positions, hand=None)[0]
+    moments = component.multipoles[index].turned(fit.turn).of(fit.atoms)
+    return _rigid(replace(molecule, positions=positions), moments, space.energies_kj_mol[index])
+
+
+def _settled(molecule: Molecule, space: ConformationalSpace) -> Molecule:
+    """Give it the surface's own bonds and angles, unless it has them already."""
+    held = replace(molecule, positions=with_torsions_held(space, molecule.positions))
+    if np.sqrt(np.mean((_bond_lengths(held) - _bond_lengths(molecule)) ** 2)) < _FLEXED_BONDS:
+        return molecule
+    return replace(held, positions=laid_on(held.positions, molecule.positions, hand=1)[0])
+
+
+def _flexible(
+    molecule: Molecule,
+    component: Component,
+    settings: PrepareSettings,
+    given: Multipoles | None,
+    as_given: bool,
+) -> Component:
+    space = component.space
+    assert space.surfaces
+    own = relabelled(molecule, space.lone)
+    settled = _settled(own, space)
+    if as_given and settled is not own:
+        energy = space.surfaces.gas.energies(settled.positions[None])[0]
+        if zero := dft_energies(component.anchors):
+            energy = dft_energies([anchor_at(space, own.positions, settings)])[0] - zero[0]
+        return _rigid(molecule, given or multipoles(molecule, settings), energy)
+    if given:
+        anchor = as_anchor(settled, given.of(atom_order(molecule, space.lone)), flexible=True)
+        component = replace(component, anchors=[anchor])
+    return _flexing_from(component, settled)
 
 
 def _nearest(
@@ -84,23 +126,23 @@ def _nearest(
     energy: float,
     settings: PrepareSettings,
     given: Multipoles | None,
-) -> Conformation:
+) -> Component:
     fits = [
         (*one, *laid_on(one.model.positions[one.atoms], molecule.positions, hand=None)) for one in candidates
     ]
     model, atoms, positions, matrix = min(
         fits, key=lambda fit: round(((fit[2] - molecule.positions) ** 2).sum(), 6)
     )
-    moments = given or multipoles(model, settings).turned(np.tile(matrix, (len(atoms), 1, 1))).of(atoms)
-    return Conformation(replace(molecule, positions=positions), moments, energy)
+    moments = given or multipoles(model, settings).turned(matrix).of(atoms)
+    return _rigid(replace(molecule, positions=positions), moments, energy)
 
 
 def _space_of(molecule: Molecule, settings: PrepareSettings) -> ConformationalSpace | None:
     """None where no run could start from a SMILES. One from a file takes its geometry for the zero."""
     if len(molecule.numbers) == 1 or molecule.bond_orders is None:
         return None
-    if any(rotor.moving.size > 3 for rotor in find_rotors(molecule)):
-        _note_once(f"{formula(molecule)} is flexible, so its energy needs the conformers of a run.")
+    if has_rotors(molecule):
+        _note_once(f"{formula(molecule)} is flexible, so its energy needs the preparation of a run.")
     try:
         start = replace(rebuilt(in_standard_hand(molecule)), written_order=None)
         return _space(to_json(start), settings)
@@ -118,39 +160,29 @@ def _space(start: str, settings: PrepareSettings) -> ConformationalSpace:
 
 
 @lru_cache(maxsize=32)
-def _component(space: ConformationalSpace, settings: PrepareSettings, scaled: bool) -> Component:
-    """The scans are scaled only if asked, since that takes more DFT. A file's charges change no energy."""
-    moments = [
-        Multipoles.from_charges(np.zeros(len(one.numbers)))
-        if settings.charges_file
-        else multipoles(one, settings)
-        for one in space.conformers
-    ]
-    if scaled:
-        return finished([space], [moments], settings)[0]
-    return Component(replace(space, energies_kj_mol=final_energies(space, moments)), moments)
+def _component(space: ConformationalSpace, settings: PrepareSettings) -> Component:
+    """A file's charges change no energy."""
+    geometries = first_geometries(space)
+    none = Multipoles.from_charges(np.zeros(len(space.lone.numbers)))
+    moments = [none if settings.charges_file else multipoles(one, settings) for one in geometries]
+    return finished(space, geometries, moments, flexible=bool(space.surfaces))
 
 
 def _bond_lengths(molecule: Molecule) -> Floats:
-    return np.sort(np.linalg.norm(np.subtract(*molecule.positions[molecule.bonds.T]), axis=1))
+    return np.linalg.norm(np.subtract(*molecule.positions[molecule.bonds.T]), axis=1)
 
 
-def _recognised(molecule: Molecule, space: ConformationalSpace) -> tuple[Twisted, Superposition] | None:
-    """Find the conformer and the twist that a run made this molecule from, if one could have."""
-    compound, lengths, found = Compound.of([space]), _bond_lengths(molecule), []
-    for parent, conformer in enumerate(space.conformers):
-        if abs(_bond_lengths(conformer) - lengths).max() > _SAME_BOND:
-            continue
-        free = compound.free_rotors(parent)
-        for fit in superpositions(conformer, molecule, [space.rotors[parent][index] for index in free]):
-            turns = dict(zip(free, fit.degrees, strict=True))
-            twist = Twisted(parent, tuple(turns.get(index, 0) for index in range(len(space.rotors[parent]))))
-            if fit.misses.max() < _SAME_POSITION and np.isfinite(compound.twist_energy(twist)):
-                found.append((twist, fit))
-    # Of twists that give one geometry, the least carries the multipoles least far.
-    return min(
-        found, key=lambda one: (round(one[1].misses.max(), 4), sum(map(abs, one[0].degrees))), default=None
-    )
+def _recognised(molecule: Molecule, space: ConformationalSpace) -> tuple[int, Superposition] | None:
+    """Find the conformer that a run made this molecule from, if one could have."""
+    lengths = np.sort(_bond_lengths(molecule))
+    found = [
+        (index, fit)
+        for index, conformer in enumerate(space.conformers)
+        if abs(np.sort(_bond_lengths(conformer)) - lengths).max() <= _SAME_BOND
+        for fit in superpositions(conformer, molecule)
+        if fit.misses.max() < _SAME_POSITION
+    ]
+    return min(found, key=lambda one: round(one[1].misses.max(), 4), default=None)
 
 
 def _relaxed(
@@ -158,7 +190,7 @@ def _relaxed(
 ) -> tuple[list[_Relabelled], float]:
     """Return the optimised geometries that may stand in for the molecule, and their one energy."""
     standard, lowest = in_standard_hand(molecule), space.conformers[0]
-    order = canonical_order(standard)[1]
+    order = atom_order(molecule, lowest)
     start, atoms = replace(lowest, positions=standard.positions[order]), np.argsort(order)
     with blamed_on(f"the conformer energy of {formula(molecule)} cannot be found"):
         variants = cached(_with_torsions_held, start, settings.for_geometry())
@@ -172,7 +204,7 @@ def _relaxed(
     ]
     if reached and all(differ_by_a_wag(lowest, other) for other in space.conformers):
         return [one for _, one in reached], 0.0  # a rigid molecule needs no DFT for that
-    component = _component(space, settings, scaled=False)
+    component = _component(space, settings)
     if reached:
         return [one for _, one in reached], component.space.energies_kj_mol[reached[0][0]]
     candidates = [_Relabelled(variant, atoms) for variant in variants]

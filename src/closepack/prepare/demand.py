@@ -6,6 +6,8 @@ from closepack.crystal.compound import Compound
 from closepack.molecule.molecule import Molecule
 from closepack.prepare.settings import PrepareSettings
 
+ANCHORS_AT_ONCE = 2  # of each flexible component
+_BUDGET_S, _FEWEST_ANCHORS, _MOST_ANCHORS = 180.0, 4, 16
 _MOST_WORKERS = 4
 _LAPTOP_MB = 6000  # what the workers may take together, unless one alone needs more
 _BASE_MB, _MB_PER_SQUARED_HEAVY_ATOM = 450, 2.2
@@ -22,8 +24,20 @@ def dft_cost_s(molecule: Molecule) -> float:
     return 0.2 + 1.2 * size**2 + 0.3 * size**3
 
 
+def most_anchors(molecule: Molecule, settings: PrepareSettings) -> int:
+    """How many conformations of its crystals may get DFT."""
+    if settings.dft_conformations is not None:
+        return settings.dft_conformations
+    return round(min(max(_BUDGET_S / dft_cost_s(molecule), _FEWEST_ANCHORS), _MOST_ANCHORS))
+
+
 def dft_demand(compound: Compound, settings: PrepareSettings) -> Demand:
-    by_dft = [one for one in compound.conformers if settings.suited_to(one).electrostatics == "multipoles"]
+    jobs = (
+        one
+        for space in compound.spaces
+        for one in ([space.lone] * ANCHORS_AT_ONCE if space.surfaces else space.conformers)
+    )
+    by_dft = [one for one in jobs if settings.suited_to(one).electrostatics == "multipoles"]
     each = int(
         _BASE_MB + _MB_PER_SQUARED_HEAVY_ATOM * max((one.heavy_atoms for one in by_dft), default=0) ** 2
     )

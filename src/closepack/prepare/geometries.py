@@ -9,14 +9,13 @@ import numpy as np
 from closepack.arrays import Floats
 from closepack.formats.molecules import read_components
 from closepack.molecule.building import force_field_conformers
-from closepack.molecule.chemistry import adjacency, conjugated_amines
+from closepack.molecule.chemistry import HYDROGEN, NITROGEN, adjacency, conjugated_amines, count_neighbours
 from closepack.molecule.embedding import force_field_energy
 from closepack.molecule.molecule import Molecule
 from closepack.molecule.repair import repaired
-from closepack.molecule.torsions import turned
+from closepack.molecule.torsions import Rotor, find_rotors, turned
 from closepack.prepare.optimise import BondsChangedError, energy_kj_mol, optimise
 from closepack.prepare.parallel import run_all
-from closepack.prepare.rotors import find_rotors, is_alkylammonium
 from closepack.prepare.settings import MOST_CONFORMERS, PrepareSettings
 
 _FORCE_FIELD_MARGIN_KJ_MOL = 15.0  # by which the force field may misjudge a conformer
@@ -47,13 +46,14 @@ def choose_geometries(starts: list[Molecule], settings: PrepareSettings, workers
     if len(first.numbers) == 1:
         return [Geometry(first, 0.0)]
     if first.origin == "given":
-        return _ranked(_distinct(starts), settings, window=np.inf)
+        return _ranked(distinct_shapes(starts), settings, window=np.inf)
 
-    window = settings.conformer_window_kj_mol if first.origin == "built" else np.inf
-    most = settings.conformers if first.origin == "built" else MOST_CONFORMERS
+    most, window = settings.conformer_limits(flexible=False)
+    if first.origin != "built":
+        most, window = MOST_CONFORMERS, np.inf
     if first.origin == "built":
-        starts = _distinct(force_field_conformers(first, window + _FORCE_FIELD_MARGIN_KJ_MOL))
-        starts = starts[: 3 * settings.conformers]
+        starts = distinct_shapes(force_field_conformers(first, window + _FORCE_FIELD_MARGIN_KJ_MOL))
+        starts = starts[: 3 * most]
         if settings.geometry == "none":
             kept = _ranked(starts, settings, window)[:most]
             return [replace(one, molecule=repaired(one.molecule)) for one in kept]
@@ -77,7 +77,7 @@ def _minima(starts: list[Molecule], settings: PrepareSettings, workers: int) -> 
     ends = run_all([partial(_minimum, start, settings) for start in starts], workers)
     if not (minima := [end for end in ends if isinstance(end, Molecule)]):
         raise BondsChangedError(str(ends[-1]))
-    return _distinct(minima)
+    return distinct_shapes(minima)
 
 
 def _ranked(molecules: list[Molecule], settings: PrepareSettings, window: float) -> list[Geometry]:
@@ -94,11 +94,12 @@ def _ranked(molecules: list[Molecule], settings: PrepareSettings, window: float)
     ]
 
 
-def _distinct(molecules: list[Molecule]) -> list[Molecule]:
+def distinct_shapes(molecules: list[Molecule], heavy_atoms_only: bool = False) -> list[Molecule]:
     """The first of each shape. Mirror images are one shape, because their crystals are mirror images too."""
     kept: list[tuple[Molecule, Floats]] = []
     for molecule in molecules:
-        first, second = np.triu_indices(len(molecule.numbers), k=1)
+        counted = (molecule.numbers != HYDROGEN) | (not heavy_atoms_only)
+        first, second = np.nonzero(np.triu(np.outer(counted, counted), k=1))
         distances = np.linalg.norm(molecule.positions[first] - molecule.positions[second], axis=1)
         kinds = molecule.numbers + 120 * (adjacency(molecule) @ molecule.numbers)
         pair_kinds = np.sort([kinds[first], kinds[second]], axis=0)
@@ -108,13 +109,19 @@ def _distinct(molecules: list[Molecule]) -> list[Molecule]:
     return [molecule for molecule, _ in kept]
 
 
+def _is_alkylammonium(molecule: Molecule, rotor: Rotor) -> bool:
+    on_saturated_atom = count_neighbours(molecule)[rotor.atoms[1]] == 4
+    return bool(on_saturated_atom) and sorted(molecule.numbers[rotor.moving]) == [HYDROGEN] * 3 + [NITROGEN]
+
+
 def _with_staggered_ammonium(molecule: Molecule, settings: PrepareSettings) -> Molecule:
     """A lone zwitterion turns its NH₃⁺ towards its own anion. In a crystal, it bonds to neighbours."""
-    ammonium = [rotor for rotor in find_rotors(molecule) if is_alkylammonium(molecule, rotor)]
+    ammonium = [rotor for rotor in find_rotors(molecule) if _is_alkylammonium(molecule, rotor)]
     turns = [round(60 - rotor.dihedral(molecule) % 120) for rotor in ammonium]
     if settings.geometry == "none" or max(map(abs, turns), default=0) < _NEARLY_STAGGERED:
         return molecule
-    anti = turned(molecule, ammonium, [round(180 - rotor.dihedral(molecule)) for rotor in ammonium])[0]
+    to_anti = np.radians([[180 - rotor.dihedral(molecule) for rotor in ammonium]])
+    anti = replace(molecule, positions=turned(molecule.positions[None], ammonium, to_anti)[0])
     return optimise(anti, settings, planar=np.array([rotor.atoms for rotor in ammonium]))
 
 

@@ -1,6 +1,6 @@
 """Geometry optimisation of one molecule, by GFN2-xTB or DFT."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,6 @@ from closepack.molecule.point_group import symmetrised
 from closepack.molecule.surfaces import Surface, in_kj_mol, minimise, xtb_surface
 from closepack.prepare.restraints import HeldTorsion, restrained, springs
 from closepack.prepare.settings import PrepareSettings
-from closepack.units import BOHR, KJ_MOL_PER_HARTREE
 
 _WATER_PERMITTIVITY = 78.4
 _FORCE_TOLERANCE = {"none": 0.05, "xtb": 0.05, "dft": 1.0}  # kJ/mol/Å
@@ -61,12 +60,6 @@ def energy_kj_mol(molecule: Molecule, settings: PrepareSettings) -> float:
     surface = _surface(molecule, settings.suited_to(molecule).geometry, settings)
     with threadpool_limits(1):
         return surface(molecule.positions)[0]
-
-
-def gas_phase_energy(molecule: Molecule) -> Callable[[Floats], float]:
-    """Return GFN2-xTB's energy in kJ/mol with no solvent, as a function of the positions."""
-    surface = xtb_surface(molecule, in_water=False)
-    return lambda positions: float(surface(positions / BOHR)[0]) * KJ_MOL_PER_HARTREE
 
 
 def needs_solvent(molecule: Molecule) -> bool:

@@ -10,11 +10,25 @@ from closepack.arrays import Floats, Ints
 from closepack.molecule.chemistry import CARBON, HYDROGEN, adjacency, count_neighbours
 from closepack.molecule.molecule import Molecule
 from closepack.molecule.surfaces import Surface
-from closepack.molecule.torsions import dihedral_angles
+from closepack.molecule.torsions import dihedrals
 
 _STIFFNESS_KJ_MOL = 5000.0  # per square radian: a stiff conjugated bond slips by about half a degree
 _SLACK = np.radians(10.0)  # as far as the ring of a rigid molecule differs from one method to the next
 _STRAIGHT_COSINE = -0.97
+
+
+def _slopes(positions: Floats, atoms: Ints) -> Floats:
+    """Return the gradient of each dihedral on its four atoms: (rows, 4, 3).
+
+    A. Blondel and M. Karplus, J. Comput. Chem. 17, 1132 (1996).
+    """
+    first, axis, last = np.diff(positions[atoms], axis=1).swapaxes(0, 1)
+    near, far, length = np.cross(first, axis), np.cross(axis, last), np.linalg.norm(axis, axis=1)
+    on_first = -near * (length / np.vecdot(near, near))[:, None]
+    on_last = far * (length / np.vecdot(far, far))[:, None]
+    levers = np.vecdot([first, last], axis)[..., None] / length[:, None] ** 2
+    shared = levers[1] * on_last - levers[0] * on_first
+    return np.stack([on_first, shared - on_first, -shared - on_last, on_last], axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +50,7 @@ class HeldTorsion:
 
     def excess(self, positions: Floats) -> tuple[float, Floats]:
         """Return how far the bond has turned beyond the slack, and the gradient of its turn."""
-        angles, slopes = dihedral_angles(positions, self.atoms)
+        angles, slopes = dihedrals(positions, self.atoms), _slopes(positions, self.atoms)
         turn = ((angles - self.angles + np.pi) % (2 * np.pi) - np.pi).mean()
         gradient = np.zeros_like(positions)
         np.add.at(gradient, self.atoms, slopes / len(angles))
@@ -61,9 +75,7 @@ def held_torsions(molecule: Molecule, tight: Ints) -> list[HeldTorsion]:
         ]
         if rows:
             slack = 0.0 if frozenset((one, other)) in tight_bonds else _SLACK
-            held.append(
-                HeldTorsion(np.array(rows), dihedral_angles(molecule.positions, np.array(rows))[0], slack)
-            )
+            held.append(HeldTorsion(np.array(rows), dihedrals(molecule.positions, np.array(rows)), slack))
     return held
 
 

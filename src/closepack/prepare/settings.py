@@ -9,6 +9,7 @@ from closepack.molecule.molecule import Molecule
 from closepack.settings import Section
 
 MOST_CONFORMERS = 100
+_RIGID, _FLEXIBLE = (8, 8.0), (24, 25.0)  # the most conformers, and their window in kJ/mol
 _LARGE_HEAVY_ATOMS = 50  # past this, quantum chemistry takes hours, and more memory than a laptop has
 _FOR_SMALL = {"geometry": "xtb", "electrostatics": "multipoles"}
 _FOR_LARGE = {"geometry": "none", "electrostatics": "mmff"}
@@ -21,23 +22,33 @@ class PrepareSettings(Section):
         default="auto",
         description="What optimises a geometry that closepack built or completed: GFN2-xTB, DFT, or nothing "
         f"beyond the force field. `auto` takes xTB for up to {_LARGE_HEAVY_ATOMS} atoms besides hydrogen. "
-        "A complete 3D geometry from a file is always used as given.",
+        "A rigid molecule with a complete geometry from a file is used as given. A flexible one takes its "
+        "surface from xTB, unless this is `none`.",
     )
-    conformers: int = Field(
-        default=8,
+    conformers: int | None = Field(
+        default=None,
         ge=1,
         le=MOST_CONFORMERS,
-        description="The most built conformers of one molecule to search. All the frames of a file are.",
+        description="The most built conformers of one molecule to search, or of a flexible one the most "
+        f"families of them. If left out, {_RIGID[0]} and {_FLEXIBLE[0]}. All the frames of a file are.",
     )
-    conformer_window_kj_mol: float = Field(
-        default=8.0,
+    conformer_window_kj_mol: float | None = Field(
+        default=None,
         ge=0,
-        description="How far above the lowest a built conformer may lie and still be searched.",
+        description="How far above the lowest such a conformer or family may lie and still be searched. "
+        f"If left out, {_RIGID[1]:g} and {_FLEXIBLE[1]:g}.",
     )
     torsions: bool = Field(
         default=True,
-        description="When ranking by energy, let rotatable bonds turn "
-        "away from the conformers that were built.",
+        description="When ranking by energy, let a molecule with rotatable bonds or a soft ring flex. "
+        "`false` pins every conformer, and so the frames of a file.",
+    )
+    dft_conformations: int | None = Field(
+        default=None,
+        ge=0,
+        le=200,
+        description="The most conformations of a flexible molecule's low crystals that get their own DFT "
+        "calculation. If left out, as many as take about three minutes, from 4 to 16.",
     )
     electrostatics: Literal["auto", "multipoles", "mmff", "file"] = Field(
         default="auto",
@@ -70,10 +81,15 @@ class PrepareSettings(Section):
             update={key: by_size[key] for key, value in self if value == "auto" and key in by_size}
         )
 
+    def conformer_limits(self, flexible: bool) -> tuple[int, float]:
+        """Return how many conformers to search at most, and within what energy."""
+        (most, window), chosen = _FLEXIBLE if flexible else _RIGID, self.conformer_window_kj_mol
+        return self.conformers or most, window if chosen is None else chosen
+
     def for_geometry(self) -> Self:
         """Return the settings with those reset that no geometry depends on, so that the cache serves more."""
         method = () if self.geometry == "dft" else ("functional", "basis")
-        return self._without("electrostatics", "charges_file", "permittivity", *method)
+        return self._without("electrostatics", "charges_file", "permittivity", "dft_conformations", *method)
 
     def for_dft(self) -> Self:
         """The same, for one DFT calculation."""

@@ -2,38 +2,44 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from closepack.arrays import Floats
-from closepack.crystal.bodies import principal_frame
+from closepack.crystal.candidates import Candidates, Relaxed, candidates_of
+from closepack.crystal.compound import Compound
 from closepack.crystal.connectivity import normalise_hydrogens, split_molecules
 from closepack.crystal.crystal import MolecularCrystal
 from closepack.crystal.groups import space_group
-from closepack.crystal.molecular_unit import MolecularUnit
+from closepack.crystal.packings import Packings, bodies_of
 from closepack.crystal.symmetry import primitive_cell, symmetrise
 from closepack.energy.forcefield import exp6_parameters
-from closepack.energy.lattice import FULL, Relaxer
+from closepack.energy.lattice import FULL, QUICK
+from closepack.energy.model import EnergyModel
 from closepack.energy.settings import EnergySettings
-from closepack.energy.sites import Sites, molecule_sites
 from closepack.errors import InputError
 from closepack.molecule.chemistry import adjacency, formula, require_neutral
+from closepack.molecule.component import Component
 from closepack.molecule.identity import stereoisomer
 from closepack.molecule.mirror import in_standard_hand
 from closepack.molecule.molecule import Molecule
 from closepack.molecule.perception import with_charges
 from closepack.molecule.superposition import laid_on
+from closepack.prepare.anchors import as_anchor
 from closepack.prepare.charges import read_charges
-from closepack.prepare.conformation import conformation_of
+from closepack.prepare.conformation import conformation_in, conformation_of
 from closepack.prepare.settings import PrepareSettings
+from closepack.relax.anchoring import anchored
+from closepack.relax.stages import by_row, relaxed
 from closepack.settings import Section
 
 MOST_MOLECULES = 200  # in the primitive cell
 _EMPTY_A3_PER_ATOM = 150.0  # an organic crystal has about 10
 _SAME_SHAPE = 2e-3  # Å
+_AS_SURE_AS_A_RUN_KJ_MOL = 2.0  # a conformation that its anchors leave more open than this gets its own
 _REMEMBERED = 50  # shapes that a molecule is compared with
 
 
@@ -51,7 +57,7 @@ class CrystalEnergy:
     Attributes
     ----------
     intermolecular_kj_mol
-        Against the same rigid molecules far apart, with PV.
+        Against the same molecules far apart, in the same shapes, with PV.
     conformer_energy_kj_mol
         Of those molecules, above the lowest conformer of each.
     """
@@ -70,14 +76,6 @@ class CrystalEnergy:
     def terms(self) -> dict[str, float]:
         names = "energy_kj_mol", "intermolecular_kj_mol", "conformer_energy_kj_mol"
         return {name: getattr(self, name) for name in names}
-
-
-class RigidBody(NamedTuple):
-    """What the lattice energy needs of one shape of a molecule. `molecule` lies on it and stands in."""
-
-    molecule: Molecule
-    sites: Sites
-    conformer_energy_kj_mol: float
 
 
 def _rotation(kind: Molecule, molecule: Molecule) -> Floats | None:
@@ -101,12 +99,15 @@ def _as_packing(crystal: MolecularCrystal, kinds: list[Molecule]) -> tuple[list[
     return molecules, np.vstack(rows)
 
 
+def _compound_name(molecule: Molecule) -> str:
+    """Of isomers, only enantiomers are one compound."""
+    return stereoisomer(in_standard_hand(molecule))
+
+
 def _species(molecules: Sequence[Molecule]) -> dict[Molecule, Molecule]:
-    """Map each molecule to the first of its compound. Of isomers, only enantiomers are one compound."""
+    """Map each molecule to the first of its compound."""
     first: dict[str, Molecule] = {}
-    return {
-        one: first.setdefault(stereoisomer(in_standard_hand(one)), one) for one in dict.fromkeys(molecules)
-    }
+    return {one: first.setdefault(_compound_name(one), one) for one in dict.fromkeys(molecules)}
 
 
 def _own_charges(species: dict[Molecule, Molecule], prepare: PrepareSettings) -> dict[Molecule, Floats]:
@@ -136,49 +137,116 @@ def _primitive(crystal: MolecularCrystal) -> MolecularCrystal:
     return cell
 
 
+def _as_candidate(
+    molecules: Sequence[Molecule],
+    pose: Floats,
+    components: Mapping[Molecule, Component],
+    settings: EnergySettings,
+) -> tuple[Candidates, EnergyModel]:
+    """The cell is the formula unit, and each kind of molecule in it is a component."""
+    own = {kind: components[kind] for kind in molecules}
+    flexible = any(component.space.surfaces for component in own.values())
+    for kind, one in own.items():
+        if flexible and not one.anchors:
+            own[kind] = replace(one, anchors=[as_anchor(one.space.lone, one.multipoles[0], flexible=False)])
+    compound, pose = Compound.of([own[kind].space for kind in molecules]), pose.copy()
+    conformations = tuple(options[0] for options in compound.formula_unit)
+    for (_, axes), rows in zip(
+        compound.unit(conformations).frames, bodies_of(pose, len(molecules)), strict=True
+    ):
+        rows[1:] = axes @ rows[1:]
+    packings = compound.with_shapes(conformations, Packings(space_group(1), pose[None], np.zeros(1)))
+    return candidates_of(conformations, packings), EnergyModel(compound, list(own.values()), settings)
+
+
+def _evaluated(
+    start: Candidates, energy: EnergyModel, relax: bool, anchor: Callable[[Relaxed, EnergyModel], EnergyModel]
+) -> tuple[Relaxed, EnergyModel]:
+    """A flexible molecule gets DFT for the conformation that it has, and again if it ends far from that."""
+    found = relaxed(start, energy, FULL, own_multipoles=True, evaluations=1)
+    if not np.isfinite(found.energies_kj_mol[0]):
+        raise InputError("atoms of different molecules collide, so the crystal has no energy")
+    if energy.compound.flexible:
+        energy = anchor(found, energy)
+        if relax:
+            found = relaxed(found, energy, QUICK, own_multipoles=True)
+            energy = anchor(found, energy)
+    found = relaxed(found, energy, FULL, own_multipoles=True, evaluations=None if relax else 1)
+    if relax and not found.converged[0]:
+        raise InputError("the relaxation reached no minimum")
+    return found, energy
+
+
+def _per_formula_unit(found: Relaxed, energy: EnergyModel, cell: MolecularCrystal, z: int) -> CrystalEnergy:
+    strain = float(by_row(found, energy.conformer_energies)[0])
+    return CrystalEnergy(
+        (float(found.energies_kj_mol[0]) - strain) / z,
+        strain / z,
+        ".".join(part for part in cell.formula.split(".") for _ in range(cell.z // z)),
+        found.crystal(0, energy.compound),
+    )
+
+
 def crystal_energy(
     crystal: MolecularCrystal,
     relax: bool = False,
     settings: EnergySettings | None = None,
     prepare: PrepareSettings | None = None,
     as_given: bool = False,
-    known: dict[Molecule, RigidBody] | None = None,
+    known: dict[Molecule, Component] | None = None,
+    of_run: Sequence[Component] = (),
 ) -> CrystalEnergy:
-    """Each molecule is rigid, with the crystal's conformation and the bond lengths and angles of a run.
+    """Each molecule starts with the crystal's conformation, and the bond lengths and angles of a run.
 
     `as_given` keeps those of the crystal, but for X-ray bonds to hydrogen. Pass the same `known` for a series
-    of crystals with the same settings, and a molecule that comes again needs no new DFT.
+    of crystals with the same settings, and a molecule that comes again needs no new DFT. The components
+    `of_run` need none at all.
     """
-    known = {} if known is None else known
+    known = {} if known is None or of_run else known
     settings, prepare = settings or EnergySettings(), prepare or PrepareSettings()
     cell = _primitive(crystal)
     molecules, pose = _as_packing(cell, list(known)[-_REMEMBERED:])
     require_neutral(molecules)
     species = _species(molecules)
-    charges = _own_charges(species, prepare)
+    charges = {} if of_run else _own_charges(species, prepare)
+    if by_name := {_compound_name(component.space.lone): component for component in of_run}:
+        known = {
+            kind: conformation_in(by_name[name], kind)
+            for kind in species
+            if (name := _compound_name(kind)) in by_name
+        }
+        prepare = prepare.model_copy(update={"dft_conformations": 0} if len(known) == len(species) else {})
     new = [kind for kind in species if charges or kind not in known]
     for kind in new:  # an element without parameters should not cost any DFT first
         exp6_parameters(kind, settings.force_field)
     for kind in new:
-        own = conformation_of(kind, prepare, charges.get(kind), as_given)
-        sites = molecule_sites(
-            own.molecule, exp6_parameters(own.molecule, settings.force_field), own.multipoles
-        )
-        known[kind] = RigidBody(own.molecule, sites, own.energy_kj_mol)
-    bodies = [known[kind] for kind in molecules]
-    for body, rows in zip(bodies, pose[3:].reshape(-1, 4, 3), strict=True):
-        rows[1:] = principal_frame(body.molecule.positions)[1] @ rows[1:]
+        known[kind] = conformation_of(kind, prepare, charges.get(kind), as_given)
+    found = _evaluated(
+        *_as_candidate(molecules, pose, known, settings), relax, partial(anchored, settings=prepare)
+    )
+    return _per_formula_unit(*found, cell, math.gcd(*Counter(species[kind] for kind in molecules).values()))
 
-    full = Relaxer([body.sites for body in bodies], space_group(1), FULL, settings.pressure_gpa)
-    found = full.relax(pose[None]) if relax else full.measure(pose[None])
-    if not np.isfinite(found.energies[0]):
-        raise InputError("atoms of different molecules collide, so the crystal has no energy")
-    if relax and not found.converged[0]:
-        raise InputError("the relaxation reached no minimum")
-    z = math.gcd(*Counter(species[kind] for kind in molecules).values())
-    return CrystalEnergy(
-        float(found.energies[0]) / z,
-        sum(body.conformer_energy_kj_mol for body in bodies) / z,
-        ".".join(part for part in cell.formula.split(".") for _ in range(cell.z // z)),
-        MolecularUnit([body.molecule for body in bodies]).crystal(space_group(1), found.poses[0]),
+
+def relaxed_like_a_run(
+    crystal: MolecularCrystal, run: EnergyModel, prepare: PrepareSettings
+) -> CrystalEnergy:
+    """Relax a known crystal with a run's own molecules and model, per formula unit of that run."""
+    cell, compound = _primitive(crystal), run.compound
+    molecules, pose = _as_packing(cell, [])
+    by_name = {_compound_name(component.space.lone): component for component in run.components}
+    wanted = Counter(_compound_name(compound.conformers[options[0]]) for options in compound.formula_unit)
+    names, z = (
+        {kind: _compound_name(kind) for kind in dict.fromkeys(molecules)},
+        len(molecules) // wanted.total(),
+    )
+    if Counter(map(names.get, molecules)) != {name: z * count for name, count in wanted.items()}:
+        raise InputError("it is another compound, or lacks hydrogens")
+    components = {kind: conformation_in(by_name[name], kind) for kind, name in names.items()}
+    if prepare.dft_conformations != 0:  # the run has spent its own
+        prepare = prepare.model_copy(
+            update={"dft_conformations": max(len(one.anchors) for one in run.components)}
+        )
+    anchor = partial(anchored, settings=prepare, settled_kj_mol=_AS_SURE_AS_A_RUN_KJ_MOL)
+    return _per_formula_unit(
+        *_evaluated(*_as_candidate(molecules, pose, components, run.settings), True, anchor), cell, z
     )

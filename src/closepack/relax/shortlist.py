@@ -2,26 +2,24 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from closepack.arrays import Bools, Ints
-from closepack.crystal.candidates import Candidates, Refined, Relaxed
-from closepack.energy.lattice import FULL
+from closepack.crystal.candidates import Refined, Relaxed
+from closepack.energy.lattice import FULL, QUICK
 from closepack.energy.model import EnergyModel
 from closepack.errors import InputError
+from closepack.relax.anchoring import most_hopeful
 from closepack.relax.saddles import past_saddles
-from closepack.relax.stages import lowest_minima, relaxed
-from closepack.relax.twisting import with_refined_torsions
+from closepack.relax.stages import by_row, lowest_minima, relaxed
 
 _QUICK_ERROR_KJ_MOL = 0.5
+_RESCORED = 3  # times as many minima of a flexible compound as will be kept
 _SADDLE_WINDOW_KJ_MOL, _MOST_SADDLE_CHECKS = 8.0, 120
 
 
 @dataclass(frozen=True, eq=False)
 class Shortlist(Relaxed):
-    """Minima, lowest first, marked if their torsions are to be refined or their stability checked."""
+    """Minima, lowest first, marked if their stability is to be checked."""
 
-    to_twist: Bools
     to_check: Bools
 
 
@@ -37,19 +35,21 @@ def shortlist(minima: Relaxed, energy: EnergyModel) -> Shortlist:
         raise InputError(
             "no packing relaxed to a minimum: check the charges and force field, or raise search.starts"
         )
-    bodies = low.searched_z_primes * len(compound.formula_unit)
-    to_twist = _affordable(bodies, settings.most_twisted * compound.flexible)
-    chosen = to_twist | ~low.twisted  # unrefined, a twist is only a point on the way to some minimum
-    costs = chosen * bodies**2
-    to_check = low.energies_kj_mol < low.energies_kj_mol[0] + _SADDLE_WINDOW_KJ_MOL
-    marked = Shortlist.of(low, to_twist=to_twist, to_check=to_check & _affordable(costs, _MOST_SADDLE_CHECKS))
-    return marked[chosen & _affordable(costs, settings.most_relaxed)]
+    if compound.flexible:
+        low = most_hopeful(low, energy, _RESCORED * settings.most_twisted)
+        low = low[_affordable(low.searched_z_primes * len(compound.formula_unit), settings.most_twisted)]
+    costs = (low.searched_z_primes * len(compound.formula_unit)) ** 2
+    to_check = low.energies_kj_mol < low.energies_kj_mol.min() + _SADDLE_WINDOW_KJ_MOL
+    marked = Shortlist.of(low, to_check=to_check & _affordable(costs, _MOST_SADDLE_CHECKS))
+    return marked[_affordable(costs, settings.most_relaxed)]
 
 
 def refine(listed: Shortlist, energy: EnergyModel) -> Refined:
-    """Relax with the full model, with torsions refined before it and saddles followed after it."""
-    twisted = with_refined_torsions(listed[listed.to_twist], energy)  # these are the first rows
-    minima = relaxed(Candidates.joined([twisted, listed[~listed.to_twist]]), energy, FULL)
-    minima = past_saddles(minima, listed.to_check, energy)
-    strains = np.array([energy.strain(minima.conformations(row)) for row in range(len(minima))])
-    return Refined.of(minima, conformer_energies_kj_mol=strains, torsions_refined=listed.to_twist)
+    """Relax with the full model, and follow saddles downhill."""
+    starts = relaxed(listed, energy, QUICK, own_multipoles=True) if energy.compound.flexible else listed
+    minima = past_saddles(relaxed(starts, energy, FULL, own_multipoles=True), listed.to_check, energy)
+    return Refined.of(
+        minima,
+        conformer_energies_kj_mol=by_row(minima, energy.conformer_energies),
+        conformer_errors_kj_mol=by_row(minima, energy.conformer_errors),
+    )

@@ -1,9 +1,11 @@
 """Relaxation in stages: a cheap model for every packing, and better ones for those that could matter."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from closepack.arrays import Floats
 from closepack.compare.copies import distinct_in_each_search
 from closepack.crystal.candidates import Candidates, Relaxed
 from closepack.crystal.compound import Conformations
@@ -18,15 +20,31 @@ _MOST_PROMISING = 300  # in one job
 _MOST_BEFORE_HOPS = 1500  # in one job: the hops find the rest
 
 
-def relaxed(candidates: Candidates, energy: EnergyModel, accuracy: Accuracy) -> Relaxed:
+def relaxed(
+    candidates: Candidates,
+    energy: EnergyModel,
+    accuracy: Accuracy,
+    own_multipoles: bool = False,
+    evaluations: int | None = None,
+) -> Relaxed:
     """Minimise every candidate in its group."""
     poses, count = candidates.poses.copy(), len(candidates)
     energies, converged = np.empty(count), np.empty(count, bool)
     for rows, conformations, packings in candidates.batches():
-        outcome = energy.relaxer(conformations, packings.group, accuracy).relax(packings.poses)
+        outcome = energy.relaxer(conformations, packings.group, accuracy, own_multipoles).relax(
+            packings.poses, evaluations
+        )
         poses[rows, : outcome.poses.shape[1]], converged[rows] = outcome.poses, outcome.converged
         energies[rows] = energy.per_formula_unit(conformations, outcome.energies)
     return Relaxed.of(candidates, poses=poses, energies_kj_mol=energies, converged=converged)
+
+
+def by_row(candidates: Candidates, measure: Callable[[Conformations, Floats], Floats]) -> Floats:
+    """Apply a function of the conformers and poses of a batch."""
+    values = np.empty(len(candidates))
+    for rows, conformations, packings in candidates.batches():
+        values[rows] = measure(conformations, packings.poses)
+    return values
 
 
 def with_outcome(
@@ -51,7 +69,7 @@ def lowest_minima(minima: Relaxed, energy: EnergyModel, margin_kj_mol: float = 0
     lowest = minima.energies_kj_mol[minima.converged].min(initial=np.inf)
     sound = np.isfinite(minima.energies_kj_mol) & (minima.converged | (minima.energies_kj_mol > lowest))
     minima = distinct_in_each_search(minima[sound], energy.compound, _SAME_ROUGH_MINIMUM)
-    inside = (minima.energies_kj_mol < lowest + energy.settings.window_kj_mol + margin_kj_mol).sum()
+    inside = (minima.energies_kj_mol < lowest + energy.window_kj_mol + margin_kj_mol).sum()
     return minima[: max(inside, _FEWEST_KEPT)]
 
 
@@ -65,7 +83,8 @@ def screen(packings: Candidates, energy: EnergyModel) -> tuple[Relaxed, Candidat
     for z_prime, own in packings.by_z_prime():
         rough = relaxed(own, energy, SCREENING)
         order = np.argsort(rough.energies_kj_mol, kind="stable")
-        best = np.isin(np.arange(len(own)), order[rough.converged[order]][:_MOST_PROMISING])
+        most = _MOST_PROMISING * (not energy.compound.flexible)  # whose hops find such near neighbours
+        best = np.isin(np.arange(len(own)), order[rough.converged[order]][:most])
         rough = lowest_minima(replace(rough, finds=rough.finds * ~best), energy, _SCREENING_ERROR_KJ_MOL)
         minima.append(rough if energy.compound.is_one_rigid_body(z_prime) else rough[:_MOST_BEFORE_HOPS])
         promising.append(own[best])

@@ -32,6 +32,8 @@ def energy_search(folder: Path) -> Finding:
     verdict = f"The search has found an estimated {share:.0%} of the crystals within 5 kJ/mol of the lowest."
     if share >= _COMPLETE_ENOUGH:
         return Finding(verdict)
+    if (tried := float(overall.get("conformations_tried") or 1)) < _COMPLETE_ENOUGH:
+        verdict += f" It has tried {tried:.0%} of the conformations often enough."
     short = dict.fromkeys(
         row["space_group"] for row in searches if float(row["completeness"] or 1) < _COMPLETE_ENOUGH
     )
@@ -50,7 +52,21 @@ def match(row: Row) -> Finding:
     name = row["reference"]
     if row["found"] == "True":
         return Finding(f"{name} matches rank {row['rank']}, with an RMSD of {float(row['rmsd']):.2f} Å.")
-    return Finding(f"{name} was not found: at best {row['matched']} of 15 molecules match.", False)
+    return Finding(
+        f"{name} was not found: at best {row['matched']} of 15 molecules match.{_why_not(row)}", False
+    )
+
+
+def _why_not(row: Row) -> str:
+    if not row.get("relaxed_rank"):
+        return ""
+    above = float(row["relaxed_relative_energy_kj_mol"])
+    place = f"{abs(above):.1f} kJ/mol {'below' if above < 0 else 'above'} the lowest"
+    if row["keeps_its_packing"] != "True":
+        return f" The energy model is at fault: it relaxes that crystal into another packing, {place}."
+    if row["within_landscape"] == "True":
+        return f" The search missed it: relaxed, it would have rank {row['relaxed_rank']}, {place}."
+    return f" The energy model puts it {place}, beyond the crystals that were kept."
 
 
 def reranking(folder: Path, method: str) -> Finding:

@@ -115,7 +115,9 @@ def crystal_part(folder: Path, config: Config, work: Work) -> dict[str, Any]:
         "best": table.head(5).to_dict("records"),
         "explorer": explorer_data(table, [crystal.cif for crystal in landscape.crystals], matched, compound),
         "references": references,
-        "stages": stage_counts(config, work, searched.packings, searched.failed_starts, landscape.candidates),
+        "stages": stage_counts(
+            config, work, searched.packings, searched.failed_starts, landscape.candidates, compound.flexible
+        ),
         "main_search": searched.main,
         "leaves": min(_LEAVES, len(table)),
         "densest": densest,

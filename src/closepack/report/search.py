@@ -38,8 +38,10 @@ class Searched:
 def read_search(paths: Sequence[Path]) -> Searched:
     packings, generations, angles, failed = [], [], dict[str, dict[int, Floats]](), 0
     for path in paths:
-        table = pd.DataFrame({"density": read_arrays(path, ["densities"])["densities"]})
-        if shard := re.match(r"group(\d+)-z(\d+)", path.name):
+        shard = re.match(r"group(\d+)-z(\d+)", path.name)
+        (densities,) = read_arrays(path, ["all_densities" if shard else "densities"]).values()
+        table = pd.DataFrame({"density": densities})
+        if shard:
             label = group_label(space_group(int(shard[1])).symbol) + f", Z′ = {shard[2]}" * (shard[2] != "1")
             rows, histograms = history_of(read_arrays(path, ["history"])["history"])
             generations.append(pd.DataFrame(rows).assign(search=label))

@@ -33,14 +33,20 @@ def _column(paths: Sequence[Path], name: str) -> np.ndarray:
 
 
 def stage_counts(
-    config: Config, work: Work, packings: pd.DataFrame, failed_starts: int, crystals: Candidates
+    config: Config,
+    work: Work,
+    packings: pd.DataFrame,
+    failed_starts: int,
+    crystals: Candidates,
+    flexible: bool,
 ) -> list[Stage]:
     dense, starts = _column(work.dense, "finds"), len(packings) + failed_starts
     passed, cut = int(dense.sum()), config.filter.cut(packings["density"].max())
+    thinned = ", or were not among the densest of their run" * flexible
     stages = [
         Stage("Starts", starts, starts),
         Stage("Packed", len(packings), len(packings), "could not be freed of overlap"),
-        Stage("Dense enough", passed, passed, f"had a search density below {cut:.3f}"),
+        Stage("Dense enough", passed, passed, f"had a search density below {cut:.3f}{thinned}"),
         _stage("Distinct packings", dense, "were copies of another, and were merged with it"),
     ]
     if config.ranking == "energy":
@@ -56,7 +62,7 @@ def stage_counts(
             stages.append(_stage("With complexes", screened[~hops], "were added by packing bound complexes"))
         if hops.any():
             stages.append(_stage("With hops", screened, "were added by basin hopping"))
-        window = f"{config.energy.window_kj_mol:g} kJ/mol"
+        window = f"{config.energy.window(flexible):g} kJ/mol"
         passed_over = f"were copies, lay over {window} above the lowest, or were past the budget"
         stages.append(_stage("Fully relaxed", relaxed, passed_over))
         stages.append(_stage("Converged", relaxed[converged], "reached no minimum"))

@@ -90,7 +90,7 @@ def _anchored(value: Any, typed: Any, folder: Path) -> Any:
     return value
 
 
-def _default_groups(molecules: Sequence[Molecule], racemic: bool) -> Sequence[str]:
+def _default_groups(molecules: Sequence[Molecule], racemic: bool) -> Sequence[int]:
     chiral = any(molecule.chiral for molecule in molecules)
     if racemic or not chiral or holds_both_hands((molecule, False) for molecule in molecules):
         return COMMON_GROUPS

@@ -2,32 +2,35 @@
 
 from closepack.config import Config
 from closepack.crystal.groups import space_group
-from closepack.molecule.embedding import rotatable_bonds
-from closepack.molecule.lewis import to_rdkit
 from closepack.molecule.molecule import Molecule
+from closepack.molecule.softness import has_rotors
+from closepack.molecule.torsions import find_rotors
+from closepack.prepare.demand import dft_cost_s, most_anchors
 from closepack.prepare.settings import PrepareSettings
 from closepack.progress import note
 from closepack.running.formula_unit import read_unit
+from closepack.search.effort import hop_factor
 from closepack.search.plan import plan_shards
 
 # CPU seconds on one core of an AMD EPYC.
 _OVERHEAD = 15.0
-_DFT_OF_TEN_HEAVY_ATOMS, _XTB_OF_TEN_HEAVY_ATOMS = 4.0, 0.8
+_XTB_OF_TEN_HEAVY_ATOMS = 0.8
 _PER_START_AND_ATOM, _PER_HOP_AND_ATOM = 5e-5, 2e-4
 _WORTH_TELLING = 120.0
 
 
 def _preparing(molecule: Molecule, rotors: int, settings: PrepareSettings) -> float:
-    conformers, size = min(1 + rotors // 2, settings.conformers), (molecule.heavy_atoms / 10) ** 2.5
-    settings = settings.suited_to(molecule)
+    size, settings = (molecule.heavy_atoms / 10) ** 2.5, settings.suited_to(molecule)
     by_xtb, by_dft = settings.geometry != "none", settings.electrostatics == "multipoles"
-    dft = conformers * size + 2 * rotors * min(size, 1)
-    return by_xtb * conformers * size * _XTB_OF_TEN_HEAVY_ATOMS + by_dft * dft * _DFT_OF_TEN_HEAVY_ATOMS
+    calculations = 1 + bool(rotors) * (1 + most_anchors(molecule, settings))
+    return by_xtb * (
+        1 + 3 * bool(rotors)
+    ) * size * _XTB_OF_TEN_HEAVY_ATOMS + by_dft * calculations * dft_cost_s(molecule)
 
 
 def cpu_seconds(config: Config) -> float:
     molecules = read_unit(config.molecule).molecules
-    rotors = [len(rotatable_bonds(to_rdkit(one))) * (one.origin != "given") for one in molecules]
+    rotors = [len(find_rotors(one)) * (config.prepare.torsions and has_rotors(one)) for one in molecules]
     by_energy, groups = config.ranking == "energy", list(map(space_group, config.space_groups))
     preparing = sum(_preparing(*one, config.prepare) for one in zip(molecules, rotors, strict=True))
     seconds = _OVERHEAD + by_energy * preparing
@@ -36,7 +39,12 @@ def cpu_seconds(config: Config) -> float:
         starts = sum(shard.starts for shard in plan_shards(groups, [z_prime], config.search))
         seconds += atoms * starts * (1 if by_energy else bodies / 2) * _PER_START_AND_ATOM
         if by_energy and (bodies > 1 or any(rotors)):
-            hops = config.search.hops * config.search.rounds * bodies
+            hops = (
+                config.search.hops
+                * config.search.rounds
+                * z_prime
+                * sum(hop_factor(count) if count else 1 for count in rotors)
+            )
             seconds += atoms * hops * _PER_HOP_AND_ATOM * max(bodies / 2, 1)
     return float(seconds)
 

@@ -10,7 +10,7 @@ from closepack.arrays import Bools, Floats
 from closepack.crystal.compound import Conformations
 from closepack.crystal.crystal import niggli_cell
 from closepack.crystal.groups import SpaceGroup, space_group
-from closepack.crystal.packings import placements
+from closepack.crystal.packings import bodies_of, placements, shapes_of
 from closepack.energy.lattice import QUICK, Relaxer
 from closepack.energy.model import EnergyModel
 
@@ -30,14 +30,24 @@ class Complex:
 
     conformations: Conformations
     bodies: Floats
+    shapes: Floats
+
+    @property
+    def pose(self) -> Floats:
+        """In an empty cell."""
+        return _poses(self.bodies[None], self.shapes)[0]
 
 
-def _in_vacuum(energy: EnergyModel, conformations: Conformations, bodies: Floats) -> tuple[Relaxer, Floats]:
-    """Return a relaxer for free complexes, and their poses from (complexes, molecules, 4, 3) bodies."""
+def _poses(bodies: Floats, shapes: Floats) -> Floats:
+    """From (complexes, molecules, 4, 3) bodies."""
     rows = bodies.copy()
     rows[:, :, 0] /= _EMPTY_CELL.diagonal()
-    poses = np.hstack([np.tile(_EMPTY_CELL, (len(rows), 1, 1)), rows.reshape(len(rows), -1, 3)])
-    return Relaxer(list(map(energy.sites, conformations)), space_group(1), _IN_VACUUM), poses
+    cells, shapes = (np.tile(one, (len(rows), 1, 1)) for one in (_EMPTY_CELL, shapes))
+    return np.hstack([cells, rows.reshape(len(rows), -1, 3), shapes])
+
+
+def _relaxer(energy: EnergyModel, conformations: Conformations) -> Relaxer:
+    return energy.relaxer(conformations, space_group(1), _IN_VACUUM, in_vacuum=True)
 
 
 def _encounter(atoms: list[Floats], may_invert: Bools, rng: np.random.Generator) -> Floats:
@@ -57,26 +67,25 @@ def _encounter(atoms: list[Floats], may_invert: Bools, rng: np.random.Generator)
 def bound_in_vacuum(
     energy: EnergyModel,
     conformations: Conformations,
+    shapes: Floats,
     encounters: int,
     racemic: bool,
     rng: np.random.Generator,
 ) -> dict[Complex, float]:
     """Relax random encounters. Return the distinct minima with their energies, conformers' costs included."""
-    atoms, may_invert = (
-        [energy.sites(one).positions for one in conformations],
-        energy.compound.may_invert(conformations, racemic),
+    count, may_invert = len(conformations), energy.compound.may_invert(conformations, racemic)
+    atoms = energy.compound.unit(conformations).shapes(
+        Complex(conformations, np.zeros((count, 4, 3)), shapes).pose
     )
-    relaxer, poses = _in_vacuum(
-        energy, conformations, np.array([_encounter(atoms, may_invert, rng) for _ in range(encounters)])
-    )
-    minima = relaxer.relax(poses)
+    starts = np.array([_encounter(atoms, may_invert, rng) for _ in range(encounters)])
+    minima = _relaxer(energy, conformations).relax(_poses(starts, shapes))
     totals = energy.per_formula_unit(conformations, minima.energies) * energy.compound.z_prime(conformations)
     found, last = {}, -np.inf
     for index in np.argsort(totals, kind="stable"):
         if minima.converged[index] and totals[index] > last + _SAME_KJ_MOL:
-            bodies, last = minima.poses[index, 3:].reshape(-1, 4, 3), totals[index]
+            bodies, last = bodies_of(minima.poses[index], count), totals[index]
             bodies[:, 0] = bodies[:, 0] @ minima.poses[index, :3]
-            found[Complex(conformations, bodies)] = float(last)
+            found[Complex(conformations, bodies, shapes_of(minima.poses[index], count))] = float(last)
     return found
 
 
@@ -89,7 +98,8 @@ def cut_out(
     rng: np.random.Generator,
 ) -> Complex:
     """Take the first molecule of a crystal, and add one strongly bound copy of each other in turn."""
-    cell, centres, rotations = placements(group, pose)
+    cell, centres, rotations = placements(group, pose, len(conformations))
+    shapes = shapes_of(pose, len(conformations))
     cell, may_invert = niggli_cell(cell), energy.compound.may_invert(conformations, racemic)
     bodies = np.vstack([np.zeros(3), rotations[0, 0]])[None]
     for body in range(1, len(conformations)):
@@ -100,7 +110,8 @@ def cut_out(
         near = np.argsort(distances, kind="stable")[:_NEIGHBOURS]
         copies = np.hstack([offsets[near, None], rotations[allowed, body][near // len(_NEAR_CELLS)]])
         grown = np.hstack([np.tile(bodies, (len(near), 1, 1, 1)), copies[:, None]])
-        relaxer, poses = _in_vacuum(energy, conformations[: body + 1], grown)
+        placed = conformations[: body + 1]
+        poses = _poses(grown, shapes[: len(energy.compound.unit(placed).numbers)])
         chance = _CONTACT_TEMPERATURE_KJ_MOL * rng.gumbel(size=len(near))
-        bodies = grown[np.argmin(relaxer.measure(poses).energies - chance)]
-    return Complex(conformations, bodies)
+        bodies = grown[np.argmin(_relaxer(energy, placed).measure(poses).energies - chance)]
+    return Complex(conformations, bodies, shapes)

@@ -13,6 +13,8 @@ _SAME_JAM = 0.005  # Å between descriptors
 
 def without_copies(jams: Candidates, compound: Compound, settings: ClusterSettings) -> Candidates:
     """Most jams are copies. With those merged in each shard, clustering all shards takes little memory."""
+    if compound.flexible:  # no two have the same shape
+        return jams
     return distinct(jams, compound, min(_SAME_JAM, settings.distance))
 
 

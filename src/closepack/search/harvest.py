@@ -11,6 +11,7 @@ from closepack.devices import Device
 from closepack.progress import track
 from closepack.search.etrpa import Etrpa, Tuning
 from closepack.search.packer import Packer
+from closepack.search.squeezer import Squeezer
 from closepack.search.torus import Torus
 from closepack.search.von_mises import Distribution, around
 
@@ -38,7 +39,7 @@ class Restart:
 
 
 def jammed_in_step(
-    packer: Packer, restarts: Sequence[Restart], rng: np.random.Generator
+    packer: Packer | Squeezer, restarts: Sequence[Restart], rng: np.random.Generator
 ) -> Iterator[tuple[int, Floats, Packings]]:
     """Jam each generation of all the restarts as one batch. Yield each one's index, angles and jams."""
     searches = [restart.begun(rng) for restart in restarts]

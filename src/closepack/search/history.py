@@ -20,6 +20,12 @@ class History:
     def __init__(self) -> None:
         self._generations: list[dict[str, Any]] = []
         self._angles: list[list[list[int]]] = []
+        self._densities: list[Floats] = []
+
+    @property
+    def densities(self) -> Floats:
+        """Of every jam, in the order in which they were made."""
+        return np.concatenate(self._densities)
 
     def watch(self, run: Iterable[tuple[Floats, Packings]]) -> Iterator[tuple[Floats, Packings]]:
         """Pass on the generations of one run."""
@@ -33,6 +39,7 @@ class History:
                     **dict(zip(QUANTILES, densities, strict=True)),
                 }
             )
+            self._densities.append(jams.densities[jams.densities > 0])
             if is_first:
                 bins = np.floor(angles / (2 * np.pi) * _BINS).astype(int) % _BINS
                 self._angles.append([np.bincount(column, minlength=_BINS).tolist() for column in bins.T])

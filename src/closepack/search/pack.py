@@ -41,7 +41,7 @@ def pack_molecules(
 ) -> DensestCrystal:
     """Pack hard van der Waals molecules. Without `compress`, ETRPA works with repair alone."""
     molecules = [molecules[index] for index in largest_first(molecules)]
-    compound = Compound(molecules, [0.0] * len(molecules), [[index] for index in range(len(molecules))])
+    compound = Compound.of_rigid(molecules)
     conformations = tuple(range(len(molecules))) * z_prime
     unit = compound.unit(conformations)
     bodies = unit.bodies(radii or RadiiSettings(), hydrogen_bonds=False)

@@ -9,23 +9,13 @@ from closepack.search.settings import SearchSettings
 
 # Rough percentages among organic crystals with molecules on general positions. They only share out effort.
 _FREQUENCY = {14: 36, 2: 18, 19: 12, 4: 8, 15: 6, 61: 5, 33: 2, 9: 1, 1: 1, 29: 1, 5: 1, 60: 1, 18: 0.5}
-_RARE = 0.3
-COMMON_GROUPS = ("P21/c", "P-1", "P212121", "P21", "C2/c", "Pbca", "Pna21", "Cc", "P1", "Pca21", "C2", "Pbcn")
-# A chiral molecule may need either of two screw senses, which are different groups.
-COMMON_GROUPS_OF_ONE_HAND = (
-    "P212121",
-    "P21",
-    "P1",
-    "C2",
-    "P21212",
-    "P41212",
-    "P43212",
-    "C2221",
-    "P41",
-    "P43",
-    "P31",
-    "P32",
-)
+_FREQUENCY |= dict.fromkeys((148, 7, 88, 43), 0.5) | dict.fromkeys((13, 56), 0.3)
+_RARE = 0.1
+TWELVE_COMMONEST = (14, 2, 19, 4, 15, 61, 33, 9, 1, 29, 5, 60)
+# A molecule that is chiral, if only by a twist, may need either of two screw senses, which are two groups.
+_RARE_OF_ONE_HAND = (18, 92, 96, 20, 76, 78, 144, 145, 152, 154, 169, 170, 146)
+COMMON_GROUPS = (*TWELVE_COMMONEST, 148, 7, 88, 43, 13, 56, 86, 82, 114, 147, *_RARE_OF_ONE_HAND)
+COMMON_GROUPS_OF_ONE_HAND = (19, 4, 1, 5, *_RARE_OF_ONE_HAND)
 
 
 @dataclass(frozen=True)

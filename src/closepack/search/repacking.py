@@ -18,7 +18,7 @@ from closepack.energy.model import EnergyModel
 from closepack.molecule.radii import RadiiSettings
 from closepack.relax.stages import relaxed
 from closepack.search.complexes import Complex, bound_in_vacuum
-from closepack.search.conformers import starting_conformations
+from closepack.search.conformers import drawn_shapes, starting_conformations
 from closepack.search.packer import Packer
 from closepack.search.plan import Shard
 from closepack.search.torus import Torus
@@ -48,7 +48,11 @@ def jammed_whole(
     cells, turns = jams.poses[:, :3], axes.T @ jams.poses[:, 4:]
     centres = jams.poses[:, 3:4] + (bound.bodies[:, 0] - centre) @ turns @ np.linalg.inv(cells)
     bodies = np.concatenate([centres[:, :, None], bound.bodies[:, 1:] @ turns[:, None]], axis=2)
-    return replace(jams, poses=np.hstack([cells, bodies.reshape(len(jams), 4 * len(bound.conformations), 3)]))
+    bodies, shapes = (
+        bodies.reshape(len(jams), 4 * len(bound.bodies), 3),
+        np.tile(bound.shapes, (len(jams), 1, 1)),
+    )
+    return replace(jams, poses=np.hstack([cells, bodies, shapes]))
 
 
 def minima_of(
@@ -56,9 +60,9 @@ def minima_of(
 ) -> Relaxed:
     """Pack a complex, and relax the most promising jams with the quick model and each molecule free."""
     choice, compound = bound.conformations, energy.compound
-    jams = jammed_whole(
-        bound, compound.bodies(choice, radii, hydrogen_bonds=True), group, _STARTS_PER_COMPLEX, rng
-    )
+    molecules = compound.bodies(choice, radii, hydrogen_bonds=True)
+    molecules = replace(molecules, centres=compound.unit(choice).shapes(bound.pose))
+    jams = jammed_whole(bound, molecules, group, _STARTS_PER_COMPLEX, rng)
     begun = energy.relaxer(choice, group, _FIRST_STEPS).relax(jams.poses)
     kept = np.argsort(begun.energies, kind="stable")[:_KEPT]
     starts = Packings(group, begun.poses[kept], jams.densities[kept])
@@ -78,8 +82,10 @@ def from_complexes(
         return
     choices = list(starting_conformations(energy.compound, z_prime, _CHOICES, rng))
     energies: dict[Complex, float] = {}
-    for choice in dict.fromkeys(choices):
-        energies |= bound_in_vacuum(energy, choice, _ENCOUNTERS * choices.count(choice), racemic, rng)
+    for choice in choices if energy.compound.flexible else dict.fromkeys(choices):
+        encounters = _ENCOUNTERS * (1 if energy.compound.flexible else choices.count(choice))
+        shapes = np.vstack([drawn_shapes(energy.compound, one, 1, rng)[0] for one in choice])
+        energies |= bound_in_vacuum(energy, choice, shapes, encounters, racemic, rng)
     if not energies:
         return
     complexes, heights = list(energies), np.array(list(energies.values())) - min(energies.values())

@@ -26,8 +26,8 @@ class SearchSettings(Section):
         ge=0,
         le=100_000_000,
         description="The budget for basin hopping, in each round and for each molecule of the "
-        "asymmetric unit. It is spent only while new low-energy crystals turn up, and never on one "
-        "rigid molecule.",
+        "asymmetric unit. A flexible one gets several times this. It is spent only while new low-energy "
+        "crystals turn up, and never on one rigid molecule.",
     )
     rounds: int = Field(
         1,

@@ -1,4 +1,4 @@
-"""Compile the geometric kernels once, so that the many jobs that follow only load them."""
+"""Compile the search's kernels once, so that the many jobs that follow only load them."""
 
 import numpy as np
 
@@ -10,13 +10,21 @@ from closepack.crystal.groups import space_group
 from closepack.density.estimate import packing_fraction
 from closepack.density.settings import DensitySettings
 from closepack.search.packer import Packer
+from closepack.search.squeezer import Squeezer
 from closepack.search.torus import Torus
+
+_BALL = SphereUnions([np.zeros((1, 3))], [np.ones(1)], np.full((1, 1), 2.0), 4.19)
 
 
 def compile_search() -> None:
-    ball, group = SphereUnions([np.zeros((1, 3))], [np.ones(1)], np.full((1, 1), 2.0), 4.19), space_group(1)
+    ball, group = _BALL, space_group(1)
     torus = Torus(ball, group)
     jams = Packer(ball, group).jam(torus.poses(np.ones((2, torus.dimensions))))
     spanning_tree(describe(ball, np.ones(1, int), jams))
     atom = Crystal(3 * np.eye(3), np.ones(1, int), np.zeros((1, 3)))
     packing_fraction(atom, np.ones(1), DensitySettings.model_validate({"tolerance": 0.1}), 0)
+
+
+def compile_flexible_search() -> None:
+    pose = np.vstack([5 * np.eye(3), np.zeros(3), np.eye(3), np.zeros(3)])
+    Squeezer(_BALL, space_group(1)).jam(pose[None])

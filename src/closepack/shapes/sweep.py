@@ -9,7 +9,7 @@ from pathlib import Path
 
 from closepack.crystal.groups import SpaceGroup
 from closepack.crystal.plane_groups import group_for
-from closepack.search.plan import COMMON_GROUPS
+from closepack.search.plan import TWELVE_COMMONEST
 from closepack.shapes.geometry import Cluster, Shape
 from closepack.shapes.names import SAVED_AS, is_shape_file
 from closepack.shapes.packing import shape_data
@@ -81,7 +81,7 @@ def plan_batches(
     for source, label in zip(sources, _labels(sources), strict=True):
         shape = read_shape(source)
         digest = _digest(json.dumps(shape_data(shape)))
-        names = settings.plane_groups if shape.dimensions == 2 else space_groups or COMMON_GROUPS
+        names = settings.plane_groups if shape.dimensions == 2 else space_groups or map(str, TWELVE_COMMONEST)
         groups = [group_for(shape.dimensions, name) for name in names]
         for z_prime in z_primes:
             files = [(group.symbol, _files(label, group, z_prime)) for group in groups]

@@ -1,0 +1,151 @@
+"""The families of a molecule's conformers: the puckers and inversions that no rotor connects."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from closepack.arrays import Bools, Floats, Ints
+from closepack.errors import InputError
+from closepack.molecule.chemistry import CARBON, HYDROGEN, NITROGEN, adjacency, formula
+from closepack.molecule.lewis import to_rdkit
+from closepack.molecule.modes import LOOSELY, STIFFNESS, Flexing, flexing
+from closepack.molecule.molecule import Molecule
+from closepack.molecule.stereo import Stereochemistry
+from closepack.molecule.torsions import Rotor, dihedrals, find_rotors, turned
+from closepack.molecule.valence_coordinates import symmetry_classes, valence_coordinates
+from closepack.molecule.valence_field import ValenceField
+
+_SAME_FAMILY = np.radians(35.0)
+_ROUNDS, _TRIALS_PER_FAMILY, _MOST_FAMILIES_VISITED = 5, 24, 16
+_KICK_KJ_MOL = 40.0  # in each soft mode
+_SAME_KJ_MOL, _SAME_SIZE = 0.01, 2e-3  # a relabelled copy of a conformer has its energy and its extent
+_SOUND_BOND = 0.15  # Å from its rest length
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """What stays the same in all the conformations of a molecule."""
+
+    molecule: Molecule
+
+    @cached_property
+    def _stereo(self) -> tuple[Stereochemistry, bytes]:
+        stereo = Stereochemistry.of(to_rdkit(self.molecule))
+        return stereo, stereo.configuration(self.molecule.positions)
+
+    @cached_property
+    def rotors(self) -> list[Rotor]:
+        """Those that are free: not the axis of an atropisomer."""
+        locked = {frozenset(row[1:3]) for row in self._stereo[0].handed.tolist()}
+        return [one for one in find_rotors(self.molecule) if frozenset(one.atoms[1:3].tolist()) not in locked]
+
+    @cached_property
+    def rotor_dihedrals(self) -> Ints:
+        return np.array([rotor.atoms for rotor in self.rotors], int).reshape(-1, 4)
+
+    @cached_property
+    def torsions(self) -> Ints:
+        """One dihedral for each rotor and each soft bond of a ring. They fix a conformation."""
+        rings = self.ring_dihedrals
+        rings = rings[np.argsort(-adjacency(self.molecule).sum(axis=1)[rings].sum(axis=1), kind="stable")]
+        return np.vstack(
+            [self.rotor_dihedrals, rings[np.unique(rings[:, 1:3], axis=0, return_index=True)[1]]]
+        )
+
+    @cached_property
+    def ring_dihedrals(self) -> Ints:
+        """The soft ones, with the substituents that make them axial or equatorial."""
+        valence, numbers = valence_coordinates(self.molecule), self.molecule.numbers
+        on_carbon = (numbers == HYDROGEN) & adjacency(self.molecule)[numbers == CARBON].any(axis=0)
+        return valence.dihedrals[valence.soft & valence.in_ring & ~on_carbon[valence.dihedrals].any(axis=1)]
+
+    @cached_property
+    def _nitrogens(self) -> Ints:
+        """Those whose inversion no turn can stand in for, as they have three different neighbours."""
+        pyramids = valence_coordinates(self.molecule).pyramids
+        ends = np.sort(symmetry_classes(self.molecule)[pyramids[:, 1:]])
+        return pyramids[(self.molecule.numbers[pyramids[:, 0]] == NITROGEN) & np.diff(ends).all(axis=1)]
+
+    def puckers(self, shapes: Floats) -> Floats:
+        """Return the angles that tell families apart, in radians."""
+        arms = shapes[:, self._nitrogens[:, 1:]] - shapes[:, self._nitrogens[:, :1]]
+        heights = np.linalg.det(arms / np.linalg.norm(arms, axis=3, keepdims=True))
+        return np.hstack([dihedrals(shapes, self.ring_dihedrals), heights])
+
+    def pucker_distances(self, puckers: Floats, others: Floats) -> Floats:
+        """The mirror image of a conformer that is not chiral makes the same crystals."""
+        turns = (hand * puckers[:, None] - others for hand in ((1,) if self.molecule.chiral else (1, -1)))
+        return np.min([np.arccos(np.cos(turn)).max(axis=2, initial=0) for turn in turns], axis=0)
+
+    def is_intact(self, shapes: Floats) -> Bools:
+        """Which shapes are still this molecule, and this stereoisomer."""
+        (stereo, wanted), bonds = self._stereo, self.molecule.bonds
+        lengths, rest = (
+            np.linalg.norm(x[..., bonds[:, 0], :] - x[..., bonds[:, 1], :], axis=-1)
+            for x in (shapes, self.molecule.positions)
+        )
+        sound = abs(lengths - rest).max(axis=1) < _SOUND_BOND
+        if len(stereo.handed) + len(stereo.planar) + len(stereo.strained):
+            sound[sound] = [stereo.configuration(shape) == wanted for shape in shapes[sound]]
+        return sound
+
+
+def jostled(shapes: Floats, motions: Flexing, kj_mol: Floats, rng: np.random.Generator) -> Floats:
+    """Put about this much energy into each mode of each shape: (count, modes), or what broadcasts to it."""
+    return motions.moved(
+        shapes, rng.normal(size=(len(shapes), len(motions.modes))) * np.sqrt(2 * kj_mol / STIFFNESS)
+    )
+
+
+def retwisted(shapes: Floats, rotors: list[Rotor], rng: np.random.Generator, each: float = 1.5) -> Floats:
+    """Turn about so many rotors of each shape, by any angle."""
+    chosen = rng.random((len(shapes), len(rotors))) * len(rotors) < each
+    return turned(shapes, rotors, chosen * rng.uniform(-np.pi, np.pi, chosen.shape))
+
+
+def _lowest_of_each(skeleton: Skeleton, shapes: Floats, energies: Floats, window: float) -> Ints:
+    order = np.argsort(energies, kind="stable")
+    order, puckers = order[energies[order] < energies.min() + window], skeleton.puckers(shapes)
+    sizes, kept = np.sqrt((shapes**2).sum(axis=2).mean(axis=1)), []
+    while len(order):
+        kept.append(first := order[0])
+        apart = skeleton.pucker_distances(puckers[order], puckers[[first]])[:, 0] > _SAME_FAMILY
+        copies = (energies[order] - energies[first] < _SAME_KJ_MOL) & (
+            abs(sizes[order] - sizes[first]) < _SAME_SIZE
+        )
+        for copy in order[copies & apart]:
+            apart &= skeleton.pucker_distances(puckers[order], puckers[[copy]])[:, 0] > _SAME_FAMILY
+        order = order[apart]
+    return np.array(kept)
+
+
+def lowest_of_each_family(
+    skeleton: Skeleton, field: ValenceField, starts: Floats, window_kj_mol: float, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Return their shapes and energies, lowest first, after basin hopping by turns and by kicks to rings."""
+
+    def motions_of(shape: Floats) -> Flexing:
+        return flexing(replace(skeleton.molecule, positions=shape), field)
+
+    shapes, energies = motions_of(starts[0]).relaxed(starts)
+    for _ in range(_ROUNDS + len(skeleton.rotors) // 2):
+        if not (intact := skeleton.is_intact(shapes)).any():
+            raise InputError(
+                f"{formula(skeleton.molecule)} falls apart on its GFN2-xTB surface: check its structure and "
+                "its charges, or pin it with `prepare.torsions: false`"
+            )
+        shapes, energies = shapes[intact], energies[intact]
+        kept = _lowest_of_each(skeleton, shapes, energies, window_kj_mol)
+        found = [(shapes[kept], energies[kept])]
+        for shape in shapes[kept[:_MOST_FAMILIES_VISITED]]:
+            count = _TRIALS_PER_FAMILY * max(4 // len(kept), 1)
+            motions, trials = motions_of(shape), np.tile(shape, (count, 1, 1))
+            kicks = _KICK_KJ_MOL * rng.random((count, 1)) ** 2 * motions.softness
+            trials = retwisted(jostled(trials, motions, kicks, rng), skeleton.rotors, rng)
+            trials, heights = motions.relaxed(trials, LOOSELY)
+            found.append(motions.relaxed(trials[heights < energies.min() + 2 * window_kj_mol]))
+        shapes, energies = map(np.concatenate, zip(*found, strict=True))
+    rows = np.flatnonzero(skeleton.is_intact(shapes))
+    kept = rows[_lowest_of_each(skeleton, shapes[rows], energies[rows], window_kj_mol)]
+    return shapes[kept], energies[kept]

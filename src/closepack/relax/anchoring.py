@@ -1,0 +1,93 @@
+"""Spending DFT on the conformations of the low crystals, where it tells most about their order."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from closepack.arrays import Floats
+from closepack.crystal.candidates import Relaxed
+from closepack.energy.anchored import NOISE_KJ_MOL
+from closepack.energy.lattice import QUICK
+from closepack.energy.model import EnergyModel
+from closepack.molecule.component import Component, dft_energies
+from closepack.prepare.anchors import anchor_at
+from closepack.prepare.demand import ANCHORS_AT_ONCE, most_anchors
+from closepack.prepare.parallel import run_all
+from closepack.prepare.settings import PrepareSettings
+from closepack.relax.stages import by_row, relaxed
+
+_FIRST_ANCHORS = 2  # those of the lone molecule, at most
+_CONSIDERED = 400
+_TEMPERATURE_KJ_MOL = 3.0  # a crystal this much higher matters 1/e as much ...
+_OF_THE_LOWEST = 0.25  # ... and the lowest as much again as this share of them all
+
+
+def most_hopeful(minima: Relaxed, energy: EnergyModel, count: int) -> Relaxed:
+    """Measure minima with their own multipoles. Put first those that could be lowest, given their error."""
+    errors = by_row(minima, energy.conformer_errors)
+    rows = np.argsort(minima.energies_kj_mol - errors, kind="stable")[:count]
+    energies = relaxed(minima[rows], energy, QUICK, own_multipoles=True, evaluations=1).energies_kj_mol
+    return replace(minima[rows], energies_kj_mol=energies)[np.argsort(energies - errors[rows], kind="stable")]
+
+
+def _allowed(component: Component, settings: PrepareSettings, share: float) -> int:
+    """How many more anchors it may have, when this share of its budget is to be spent."""
+    if not component.space.surfaces or not dft_energies(component.anchors):
+        return 0
+    most = most_anchors(component.space.lone, settings)
+    return (round(share * most) + _FIRST_ANCHORS - len(component.anchors)) * bool(most)
+
+
+def _most_telling(
+    low: Relaxed, energy: EnergyModel, component: int, settled_kj_mol: float
+) -> Iterator[Floats]:
+    """Yield the shapes that would in turn leave the least variance among the crystals that matter."""
+    hopes = low.energies_kj_mol - by_row(low, energy.conformer_errors)
+    matters = np.exp(-(hopes - hopes.min()) / _TEMPERATURE_KJ_MOL)
+    matters[low.energies_kj_mol.argmin()] += _OF_THE_LOWEST * matters.sum()
+    parts = [
+        (shapes, surface.doubts(shapes), matters[rows])
+        for rows, conformations, packings in low.batches()
+        for conformer, surface, shapes in energy.flexible_bodies(conformations, packings.poses)
+        if energy.compound.component_of(conformer)[0] == component
+    ]
+    shapes, doubts, weights = map(np.concatenate, zip(*parts, strict=True))
+    covariance, weights = doubts @ doubts.T, weights / weights.sum()
+    while weights @ covariance.diagonal() > settled_kj_mol**2:
+        variances = covariance.diagonal() + NOISE_KJ_MOL**2
+        best = (weights @ covariance**2 / variances).argmax()
+        yield shapes[best]
+        covariance = covariance - np.outer(covariance[best], covariance[best]) / variances[best]
+
+
+def anchored(
+    minima: Relaxed,
+    energy: EnergyModel,
+    settings: PrepareSettings,
+    share: float = 1.0,
+    workers: int = 1,
+    settled_kj_mol: float = 0.4,
+) -> EnergyModel:
+    """Add anchors in turns, until the low crystals are settled or this share of the budget is spent."""
+    while True:
+        allowed = [min(_allowed(one, settings, share), ANCHORS_AT_ONCE) for one in energy.components]
+        if max(allowed) <= 0 or not len(minima):
+            return energy
+        minima = most_hopeful(minima, energy, 2 * _CONSIDERED)
+        low = minima[np.isfinite(minima.energies_kj_mol)][:_CONSIDERED]
+        picks = [
+            (index, shape)
+            for index, count in enumerate(allowed)
+            for _, shape in zip(range(count), _most_telling(low, energy, index, settled_kj_mol), strict=False)
+        ]
+        if not picks:
+            return energy
+        tasks = [
+            partial(anchor_at, energy.components[index].space, shape, settings) for index, shape in picks
+        ]
+        components = list(energy.components)
+        for (index, _), anchor in zip(picks, run_all(tasks, workers), strict=True):
+            components[index] = replace(components[index], anchors=[*components[index].anchors, anchor])
+        energy = replace(energy, components=components)

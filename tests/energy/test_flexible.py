@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from made_models import CHEAP, RADII, SMALL_DFT, minima_of, model_of, starts
+
+from closepack.compare.copies import descriptors
+from closepack.crystal.groups import space_group
+from closepack.crystal.packings import in_p1, shapes_of
+from closepack.energy.forcefield import exp6_parameters
+from closepack.energy.lattice import FULL, QUICK, Relaxer
+from closepack.energy.sites import molecule_sites
+from closepack.formats.prepared import to_json
+from closepack.prepare.anchors import anchor_at
+from closepack.prepare.electrostatics import multipoles
+from closepack.relax.anchoring import anchored
+from closepack.relax.stages import by_row, relaxed
+from closepack.search.squeezer import Squeezer
+
+CASES = [("OCC=O", "P21/c", 1, SMALL_DFT), ("OCC=O.O", "P21", 1, SMALL_DFT), ("CN1CCCC1", "P-1", 2, CHEAP)]
+
+
+@pytest.mark.parametrize(("smiles", "group", "z_prime", "prepare"), CASES)
+def test_every_gradient_agrees_with_finite_differences(smiles, group, z_prime, prepare):
+    energy = model_of(smiles, prepare, pressure_gpa=0.5)
+    found = minima_of(energy, group, z_prime)
+    relaxer = energy.relaxer(found.conformations(0), found.group(0), FULL)
+    variables = relaxer.measure(found.pose(0)[None]).gradients.shape[1]
+    away = np.random.default_rng(0).normal(scale=0.05, size=(1, variables)) * (np.arange(variables) >= 6)
+    (pose,) = relaxer.displaced(found.pose(0), away)
+    steps = 1e-4 * np.eye(variables)[6:]
+    forth, back = (relaxer.measure(relaxer.displaced(pose, sign * steps)).energies for sign in (1, -1))
+    gradient = relaxer.measure(pose[None]).gradients[0]
+    assert abs(gradient[6:]).max() > 1 and gradient[6:] == pytest.approx((forth - back) / 2e-4, abs=0.01)
+    swell = 1e-4 * (np.arange(variables) < 3)
+    forth, back = relaxer.measure(relaxer.displaced(pose, np.array([swell, -swell]))).energies
+    assert gradient[:3].sum() == pytest.approx((forth - back) / 2e-4, abs=0.02)
+
+
+@pytest.mark.parametrize(("smiles", "group", "z_prime", "prepare"), CASES)
+def test_the_energy_and_the_descriptor_are_the_same_in_p1(smiles, group, z_prime, prepare):
+    energy = model_of(smiles, prepare, pressure_gpa=0.5)
+    found = relaxed(minima_of(energy, group, z_prime)[:1], energy, FULL, own_multipoles=True, evaluations=1)
+    unit, copies = found.conformations(0), len(found.group(0).rotations)
+    whole = found.moved(
+        0, unit * copies, space_group(1), in_p1(found.group(0), found.pose(0), len(unit))[None]
+    )
+    again = relaxed(whole, energy, FULL, own_multipoles=True, evaluations=1)
+    assert again.energies_kj_mol == pytest.approx(found.energies_kj_mol, abs=1e-3)
+    assert descriptors(whole, energy.compound) == pytest.approx(descriptors(found, energy.compound), abs=1e-3)
+
+
+def test_at_an_anchor_the_energy_is_that_of_the_rigid_molecule_with_its_own_dft():
+    energy = model_of("OCC=O", SMALL_DFT)
+    found, (component,) = minima_of(energy, "P21/c")[:1], energy.components
+    anchor = anchor_at(component.space, shapes_of(found.pose(0), 1), SMALL_DFT)
+    energy = replace(energy, components=[replace(component, anchors=[*component.anchors, anchor])])
+    pose, molecule = found.pose(0).copy(), replace(component.space.lone, positions=anchor.shape)
+    shapes_of(pose, 1)[:] = anchor.shape
+    flexible = energy.relaxer((0,), found.group(0), FULL, own_multipoles=True).measure(pose[None]).energies[0]
+
+    own = multipoles(molecule, SMALL_DFT)
+    sites = molecule_sites(molecule, exp6_parameters(molecule, energy.settings.force_field), own)
+    rigid_pose = pose[:7].copy()
+    rigid_pose[4:] = type(energy.compound).of_rigid([molecule]).unit((0,)).frames[0][1] @ pose[4:7]
+    rigid = Relaxer([sites], found.group(0), FULL).measure(rigid_pose[None]).energies[0]
+    strain = own.energy_kj_mol - component.anchors[0].energy_kj_mol
+    assert energy.conformer_energies((0,), pose[None])[0] == pytest.approx(strain, abs=0.3)
+    assert flexible == pytest.approx(rigid + strain, abs=0.5)
+
+
+def test_anchors_go_where_the_low_crystals_are_in_doubt_on_any_number_of_workers(empty_molecule_cache):
+    energy, settings = model_of("OCC=O", SMALL_DFT), SMALL_DFT.model_copy(update={"dft_conformations": 4})
+    minima = minima_of(energy, "P21/c", count=100)
+    better = anchored(minima, energy, settings, workers=2)
+    assert len(energy.components[0].anchors) < len(better.components[0].anchors) <= 6
+    before, after = (by_row(minima[:5], one.conformer_errors).mean() for one in (energy, better))
+    assert after < before / 2
+    assert to_json(anchored(minima, energy, settings).components) == to_json(better.components)
+    assert anchored(minima, energy, settings.model_copy(update={"dft_conformations": 0})) is energy
+
+
+def test_a_relaxation_undoes_a_twist():
+    energy = model_of("OCC=O", SMALL_DFT)
+    found = minima_of(energy, "P21/c")
+    relaxer = energy.relaxer((0,), found.group(0), QUICK)
+    (pushed,) = relaxer.displaced(found.pose(0), 0.2 * (np.arange(14) >= 12)[None])
+    assert relaxer.measure(pushed[None]).energies[0] > found.energies_kj_mol[0] + 0.3
+    assert relaxer.relax(pushed[None]).energies[0] == pytest.approx(found.energies_kj_mol[0], abs=0.03)
+
+
+def test_shapes_are_held_in_a_jam_and_give_way_to_further_compression():
+    energy = model_of("CCCO")
+    jams, group = starts(energy.compound, "P21/c", 1, 40), space_group("P21/c")
+    squeezer = Squeezer(energy.compound.bodies((0,), RADII, True), group, energy.flexure((0,)))
+    held, free = squeezer.jam(jams.poses), squeezer.compress(jams.poses, np.array([[1, 1e-4, 100]]))
+    assert np.array_equal(shapes_of(held.poses, 1), shapes_of(jams.poses, 1))
+    assert (free.densities / jams.densities).mean() > 1 and abs(free.poses - jams.poses)[:, 7:].max() > 0.1
+    bonds = energy.compound.conformers[0].bonds.T
+    before, after = (
+        np.linalg.norm(np.subtract(*shapes_of(one.poses, 1).swapaxes(0, 1)[bonds]), axis=2)
+        for one in (jams, free)
+    )
+    assert after == pytest.approx(before, abs=0.03)
