@@ -85,7 +85,7 @@ def test_force_field_charges():
 
 
 def test_a_large_molecule_gets_force_field_charges_and_says_so(capsys):
-    mol = Chem.AddHs(Chem.MolFromSmiles("C" * 51))
+    mol = Chem.AddHs(Chem.MolFromSmiles("C" * 121))
     chain = from_rdkit(mol, np.random.default_rng(0).normal(size=(mol.GetNumAtoms(), 3)), "given")
     assert multipoles(chain, DEFAULTS).energy_kj_mol is None and "MMFF94" in capsys.readouterr().err
     assert PrepareSettings(electrostatics="multipoles").suited_to(chain).electrostatics == "multipoles"

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 from closepack.crystal.compound import Compound
 from closepack.molecule.molecule import Molecule
+from closepack.prepare.pieces import cost_s, largest_piece, pieces
 from closepack.prepare.settings import PrepareSettings
 
 ANCHORS_AT_ONCE = 2  # of each flexible component
 _BUDGET_S, _FEWEST_ANCHORS, _MOST_ANCHORS = 180.0, 4, 16
 _MOST_WORKERS = 4
 _LAPTOP_MB = 6000  # what the workers may take together, unless one alone needs more
-_BASE_MB, _MB_PER_SQUARED_HEAVY_ATOM = 450, 2.2
+_BASE_MB, _MB_PER_SQUARED_HEAVY_ATOM = 500, 1.2
 
 
 class Demand(NamedTuple):
@@ -19,9 +20,8 @@ class Demand(NamedTuple):
 
 
 def dft_cost_s(molecule: Molecule) -> float:
-    """Roughly the CPU seconds of one calculation of multipoles at the default level, from the atoms alone."""
-    size = (molecule.heavy_atoms + (len(molecule.numbers) - molecule.heavy_atoms) / 3) / 10
-    return 0.2 + 1.2 * size**2 + 0.3 * size**3
+    """Roughly the CPU seconds of one calculation at the default level, whatever the conformation."""
+    return sum(cost_s(piece.molecule.numbers) for piece in pieces(molecule))
 
 
 def most_anchors(molecule: Molecule, settings: PrepareSettings) -> int:
@@ -39,7 +39,8 @@ def dft_demand(compound: Compound, settings: PrepareSettings) -> Demand:
     )
     by_dft = [one for one in jobs if settings.suited_to(one).electrostatics == "multipoles"]
     each = int(
-        _BASE_MB + _MB_PER_SQUARED_HEAVY_ATOM * max((one.heavy_atoms for one in by_dft), default=0) ** 2
+        _BASE_MB
+        + _MB_PER_SQUARED_HEAVY_ATOM * max((largest_piece(one).heavy_atoms for one in by_dft), default=0) ** 2
     )
     workers = max(min(len(by_dft), _MOST_WORKERS, _LAPTOP_MB // each), 1)
     return Demand(workers, workers * each)

@@ -12,11 +12,12 @@ from closepack.molecule.molecule import Molecule
 from closepack.molecule.multipoles import Multipoles
 from closepack.prepare.cache import cached
 from closepack.prepare.charges import mmff_charges, read_charges
+from closepack.prepare.pieces import largest_piece
 from closepack.prepare.settings import PrepareSettings
 from closepack.prepare.single_point import dft_multipoles
 from closepack.progress import note
 
-MAX_DFT_ATOMS = 200
+MAX_DFT_ATOMS, MAX_ATOMS_IN_A_PIECE = 400, 200
 _note_once = cache(note)  # and not for every conformer
 
 
@@ -30,13 +31,14 @@ def multipoles(molecule: Molecule, settings: PrepareSettings) -> Multipoles:
         if settings.electrostatics == "auto":
             _note_once(
                 f"{formula(molecule)} gets MMFF94 charges, since quantum chemistry could take hours. "
-                "To have it all the same, set prepare.electrostatics: multipoles and prepare.geometry: xtb."
+                "To have it all the same, set prepare.electrostatics: multipoles."
             )
         return Multipoles.from_charges(mmff_charges(molecule))
     require_closed_shell(molecule)
-    if len(molecule.numbers) > MAX_DFT_ATOMS:
+    if len(molecule.numbers) > MAX_DFT_ATOMS or len(largest_piece(molecule).numbers) > MAX_ATOMS_IN_A_PIECE:
         raise InputError(
-            f"{formula(molecule)} is past DFT's limit of {MAX_DFT_ATOMS} atoms: use `electrostatics: mmff`"
+            f"{formula(molecule)} is past DFT's limit of {MAX_DFT_ATOMS} atoms, or of {MAX_ATOMS_IN_A_PIECE} "
+            "that cannot be parted: use `electrostatics: mmff`"
         )
     if molecule.origin == "built" and is_mirror_image(molecule):
         mirrored = cached(dft_multipoles, inverted(molecule), settings.for_dft())

@@ -23,7 +23,7 @@ from closepack.units import BOHR, KJ_MOL_PER_HARTREE
 
 _LEAST_OVERLAP = 2e-5  # below this, single precision is too coarse
 _NEGLIGIBLE_VALUE = 1e-7
-_MAX_PAIRS_TIMES_AUXILIARIES = 2e9  # beyond this the integrals may not fit in memory
+_MAX_PAIRS_TIMES_AUXILIARIES = 4e9  # beyond this the integrals may not fit in memory
 
 
 class Solution(NamedTuple):

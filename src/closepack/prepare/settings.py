@@ -10,9 +10,16 @@ from closepack.settings import Section
 
 MOST_CONFORMERS = 100
 _RIGID, _FLEXIBLE = (8, 8.0), (24, 25.0)  # the most conformers, and their window in kJ/mol
-_LARGE_HEAVY_ATOMS = 50  # past this, quantum chemistry takes hours, and more memory than a laptop has
-_FOR_SMALL = {"geometry": "xtb", "electrostatics": "multipoles"}
-_FOR_LARGE = {"geometry": "none", "electrostatics": "mmff"}
+_LARGE_HEAVY_ATOMS = 50  # past this, conformers by xTB take hours
+_MOST_IN_A_PIECE, _MOST_IN_PIECES = 65, 120  # heavy atoms: past these, DFT takes more than a laptop's memory
+
+
+def _suits_dft(molecule: Molecule) -> bool:
+    if molecule.heavy_atoms <= _MOST_IN_A_PIECE:
+        return True
+    from closepack.prepare.pieces import largest_piece
+
+    return molecule.heavy_atoms <= _MOST_IN_PIECES and largest_piece(molecule).heavy_atoms <= _MOST_IN_A_PIECE
 
 
 class PrepareSettings(Section):
@@ -54,7 +61,8 @@ class PrepareSettings(Section):
         default="auto",
         description="`multipoles` are atomic charges, dipoles and quadrupoles from DFT. `mmff` charges are "
         "quick, but rank crystals less well. `file` reads `charges_file`. `auto` takes multipoles for a "
-        f"molecule of up to {_LARGE_HEAVY_ATOMS} atoms besides hydrogen, and MMFF94 for a larger one.",
+        f"molecule of up to {_MOST_IN_PIECES} atoms besides hydrogen, if it parts into pieces of up to "
+        f"{_MOST_IN_A_PIECE}, and else MMFF94.",
     )
     charges_file: Path | None = Field(
         default=None,
@@ -76,7 +84,10 @@ class PrepareSettings(Section):
 
     def suited_to(self, molecule: Molecule) -> Self:
         """Return the settings with each `auto` decided."""
-        by_size = _FOR_LARGE if molecule.heavy_atoms > _LARGE_HEAVY_ATOMS else _FOR_SMALL
+        by_size = {
+            "geometry": "xtb" if molecule.heavy_atoms <= _LARGE_HEAVY_ATOMS else "none",
+            "electrostatics": "multipoles" if _suits_dft(molecule) else "mmff",
+        }
         return self.model_copy(
             update={key: by_size[key] for key, value in self if value == "auto" and key in by_size}
         )

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from pyscf import df, gto, lib
 from scipy.linalg import cholesky
-from scipy.linalg.blas import dtrmm
+from scipy.linalg.blas import dtrmm, strmm
 from scipy.linalg.lapack import dtrtri
 
 from closepack.arrays import Floats
 from closepack.prepare.quantum.three_centre import three_centre_blocks
 
 _AUXILIARIES_AT_ONCE, _PAIRS_AT_ONCE = 256, 128
+_SMALL_INTEGRAL = 0.1  # pairs with no larger one can be whitened in single precision
 
 
 def auxiliary_functions(mol: gto.Mole) -> gto.Mole:
@@ -33,14 +34,16 @@ class FittedIntegrals:
     def __init__(self, mol: gto.Mole, auxiliary: gto.Mole, negligible: float) -> None:
         self.auxiliary = auxiliary
         self.whitening = dtrtri(cholesky(self.auxiliary.intor("int2c2e")))[0]
-        count, width = 0, self.auxiliary.nao
+        count, width, single = 0, self.auxiliary.nao, self.whitening.astype(np.float32)
         rows = np.empty((mol.nao * (mol.nao + 1) // 2, width), np.float32)  # unused rows never get memory
         self._row_of, self.attraction = np.full((mol.nao, mol.nao), -1), np.zeros((mol.nao, mol.nao))
         with_nuclei = self.auxiliary + gto.fakemol_for_charges(mol.atom_coords())
         for i, j, block in three_centre_blocks(mol, with_nuclei, negligible):
             self.attraction[i, j] = self.attraction[j, i] = -block[:, width:] @ mol.atom_charges()
             self._row_of[i, j] = self._row_of[j, i] = count + np.arange(len(block))
-            rows[count : count + len(block)] = dtrmm(1.0, self.whitening, block[:, :width].T, trans_a=True).T
+            new, large = rows[count : count + len(block)], np.abs(block).max(axis=1) > _SMALL_INTEGRAL
+            new[large] = dtrmm(1.0, self.whitening, block[large, :width].T, trans_a=True).T
+            new[~large] = strmm(1.0, single, block[~large, :width].T, trans_a=True).T
             count += len(block)
         self._rows = rows[:count]
 

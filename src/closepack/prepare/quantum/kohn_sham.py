@@ -16,6 +16,7 @@ from closepack.prepare.quantum.grids import MEDIUM, ROUGH, Grid, becke_grid
 LOCAL_FUNCTIONAL = "lda,vwn"
 _SELF_REPULSION = 0.3  # hartree: about how far full exact exchange lowers an occupied level
 _TOLERANCE = 3e-3  # of the orbital gradient, for each √electron
+_NEARLY_DEPENDENT = 1e-4  # with a smaller eigenvalue of the overlap, the surrogate is a poorer guide
 _MOST_BUILDS, _MOST_CYCLES = 15, 12
 
 
@@ -44,18 +45,19 @@ class KohnSham:
         self._orthonormal, self._dual = vectors / np.sqrt(eigenvalues), vectors * np.sqrt(eigenvalues)
         # Errors in the Fock matrix are divided by the overlap matrix's least eigenvalue.
         self.negligible = min(1e-5, 0.02 * eigenvalues[0])
+        self._tolerance = _TOLERANCE if eigenvalues[0] > _NEARLY_DEPENDENT else _TOLERANCE / 3
         self.integrals = FittedIntegrals(mol, auxiliary, self.negligible / 10)
         self._core = kinetic_and_core_potentials(mol) + self.integrals.attraction
         self._continuum = Continuum(mol, self.integrals, permittivity) if permittivity > 1 else None
         self._grid, self._rough = becke_grid(mol, MEDIUM), becke_grid(mol, ROUGH)
         self._rough_blocks = list(self._rough.blocks(10 * self.negligible, gradients=False))
 
-    def solve(self, tolerance: float = _TOLERANCE) -> Floats | None:
+    def solve(self) -> Floats | None:
         """Return the orbitals, or None if the cycles do not converge."""
         guess = scf.hf.init_guess_by_minao(self.mol)
         orbitals = guess.mo_coeff * np.sqrt(guess.mo_occ * self.mol.nelectron / np.vdot(guess, self._overlap))
         orbitals = self._lowest(self._electrostatic(orbitals) + self._local(orbitals))
-        tolerance, extrapolated = tolerance * np.sqrt(self.mol.nelectron), _Extrapolation()
+        tolerance, extrapolated = self._tolerance * np.sqrt(self.mol.nelectron), _Extrapolation()
         orbitals = self._relax(orbitals, np.zeros(self._core.shape), 4 * tolerance)
         for _ in range(_MOST_BUILDS):
             surrogate, true = self._surrogate(orbitals), self._true(orbitals)
