@@ -1,13 +1,15 @@
 """What a flexible molecule's own DFT calculations say of all its other conformations.
 
-DFT's excess over the learned surface is a Gaussian process on that surface's torsions and contacts, so it
-becomes part of the force field. The same weights on the anchors blend their multipoles (kriging).
+DFT's excess over the learned surface is a Student-t process on that surface's torsions and contacts (Shah,
+Wilson and Ghahramani, AISTATS 2014). Its mean becomes part of the force field, and its spread grows where
+the anchors show that GFN2-xTB is poor. The anchors' multipoles are blended by kriging on the torsions.
 """
 
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from closepack.arrays import Floats
 from closepack.molecule.component import Component, dft_energies
@@ -16,8 +18,14 @@ from closepack.prepare.field_fit import energy_design, with_parameters
 from closepack.prepare.field_terms import field_prior
 
 # How far DFT may differ from GFN2-xTB in each kind of term, as a share of its spread before any fit.
-_SPREADS = {"torsion": 0.25, "dihedral·dihedral": 0.15, "pair 1": 0.15, "pair 4": 0.15, "pair 6": 0.1}
-NOISE_KJ_MOL = 0.3
+# They are the likeliest for the anchors of five molecules.
+_OF_TORSIONS = {"torsion": 0.8, "dihedral·dihedral": 0.1}
+_OF_CONTACTS = {"screening": 0.3, "pair 1": 0.12, "pair 4": 0.11, "pair 6": 0.07}
+NOISE_KJ_MOL = 0.2
+_TRUST = 3  # those spreads weigh as much as this many anchors
+# Multipoles vary by this much beyond their trend, within this distance, both in the units of the features.
+_LOCAL_SPREAD, _LOCAL_REACH = 3.0, 1.0
+_ANY_MEAN = 1e6
 
 
 class AnchoredSurface:
@@ -25,35 +33,49 @@ class AnchoredSurface:
 
     def __init__(self, component: Component) -> None:
         assert component.space.surfaces
-        self._anchors, self._surfaces = component.anchors, component.space.surfaces
-        molecule = replace(component.space.conformers[0], positions=self._surfaces.layout)
-        self._prior = field_prior(molecule, component.anchors[0].multipoles.screening_charges).only(_SPREADS)
-        self._shapes = np.array([anchor.shape for anchor in component.anchors])
-        known = energy_design(self._prior, self._shapes)
-        self._mean = known.mean(axis=0)
-        self._known = known - self._mean
-        kernel = self._known @ self._known.T + NOISE_KJ_MOL**2 * np.eye(len(known))
-        self._weights = np.linalg.solve(kernel, self._known)
+        self._gas, self._shapes = (
+            component.space.surfaces.gas,
+            np.array([one.shape for one in component.anchors]),
+        )
+        molecule = replace(component.space.conformers[0], positions=component.space.surfaces.layout)
+        prior = field_prior(molecule, component.anchors[0].multipoles.screening_charges)
+        self._prior, self._torsional = prior.only(_OF_TORSIONS | _OF_CONTACTS), prior.only(_OF_TORSIONS)
 
-    def features(self, shapes: Floats) -> Floats:
-        """The distance between two rows is the spread of DFT's excess between their shapes, in kJ/mol."""
-        return energy_design(self._prior, shapes) - self._mean
+        features = energy_design(self._prior, self._shapes)
+        self._mean = features.mean(axis=0)
+        self._known = features - self._mean
+        kernel = self._known @ self._known.T + NOISE_KJ_MOL**2 * np.eye(len(features))
+        self._weights = np.linalg.solve(kernel, self._known)
+        energies = dft_energies(component.anchors)
+        excess = (
+            np.array(energies) - self._gas.energies(self._shapes) if energies else np.zeros(len(features))
+        )
+        self._excess, self._by_dft = excess - excess.mean(), bool(energies)
+        surprise = self._excess @ np.linalg.solve(kernel, self._excess)
+        self._scale = np.sqrt((_TRUST + surprise) / (_TRUST + len(features) - 1))
 
     @cached_property
     def field(self) -> ValenceField:
         """The gas-phase surface, corrected. It is zero at the first anchor."""
-        gas, energies = self._surfaces.gas, dft_energies(self._anchors)
-        if not energies:
-            return gas
-        excess = np.array(energies) - energies[0] - gas.energies(self._shapes)
-        field = with_parameters(self._prior, (excess - excess.mean()) @ self._weights, gas)
+        if not self._by_dft:
+            return self._gas
+        field = with_parameters(self._prior, self._excess @ self._weights, self._gas)
         return field.lowered(field.energies(self._shapes[:1])[0])
-
-    def shares(self, shapes: Floats) -> Floats:
-        """Return the (count, anchors) weights, which sum to 1."""
-        return 1 / len(self._known) + self.features(shapes) @ self._weights.T
 
     def doubts(self, shapes: Floats) -> Floats:
         """Return rows whose products are the covariances of what the anchors leave open, in (kJ/mol)²."""
-        features = self.features(shapes)
-        return features - features @ self._weights.T @ self._known
+        features = energy_design(self._prior, shapes) - self._mean
+        return self._scale * (features - features @ self._weights.T @ self._known)
+
+    def shares(self, shapes: Floats) -> Floats:
+        """Return the (count, anchors) weights of the multipoles, which sum to 1."""
+        known, wanted = np.split(
+            energy_design(self._torsional, np.concatenate([self._shapes, shapes])), [len(self._shapes)]
+        )
+
+        def kernel(features: Floats) -> Floats:
+            local = np.exp(-cdist(features, known, "sqeuclidean") / (2 * _LOCAL_REACH**2))
+            return _ANY_MEAN + (features - known[0]) @ (known - known[0]).T + _LOCAL_SPREAD**2 * local
+
+        shares = np.linalg.solve(kernel(known) + NOISE_KJ_MOL**2 * np.eye(len(known)), kernel(wanted).T).T
+        return shares / shares.sum(axis=1, keepdims=True)

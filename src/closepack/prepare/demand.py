@@ -8,7 +8,7 @@ from closepack.prepare.pieces import cost_s, largest_piece, pieces
 from closepack.prepare.settings import PrepareSettings
 
 ANCHORS_AT_ONCE = 2  # of each flexible component
-_BUDGET_S, _FEWEST_ANCHORS, _MOST_ANCHORS = 180.0, 4, 16
+_BUDGET_S, _FEWEST_ANCHORS, _MOST_ANCHORS = 120.0, 6, 60
 _MOST_WORKERS = 4
 _LAPTOP_MB = 6000  # what the workers may take together, unless one alone needs more
 _BASE_MB, _MB_PER_SQUARED_HEAVY_ATOM = 500, 1.2

@@ -10,7 +10,7 @@ from closepack.settings import Section
 
 MOST_CONFORMERS = 100
 _RIGID, _FLEXIBLE = (8, 8.0), (24, 25.0)  # the most conformers, and their window in kJ/mol
-_LARGE_HEAVY_ATOMS = 50  # past this, conformers by xTB take hours
+_LARGE_HEAVY_ATOMS, _LARGE_IF_PINNED = 100, 50  # past these, a surface or conformers by xTB take hours
 _MOST_IN_A_PIECE, _MOST_IN_PIECES = 65, 120  # heavy atoms: past these, DFT takes more than a laptop's memory
 
 
@@ -28,7 +28,8 @@ class PrepareSettings(Section):
     geometry: Literal["auto", "xtb", "dft", "none"] = Field(
         default="auto",
         description="What optimises a geometry that closepack built or completed: GFN2-xTB, DFT, or nothing "
-        f"beyond the force field. `auto` takes xTB for up to {_LARGE_HEAVY_ATOMS} atoms besides hydrogen. "
+        f"beyond the force field. `auto` takes xTB for up to {_LARGE_HEAVY_ATOMS} atoms besides hydrogen, "
+        f"or {_LARGE_IF_PINNED} with `torsions: false`. "
         "A rigid molecule with a complete geometry from a file is used as given. A flexible one takes its "
         "surface from xTB, unless this is `none`.",
     )
@@ -55,7 +56,7 @@ class PrepareSettings(Section):
         ge=0,
         le=200,
         description="The most conformations of a flexible molecule's low crystals that get their own DFT "
-        "calculation. If left out, as many as take about three minutes, from 4 to 16.",
+        "calculation. If left out, as many as take about two minutes, from 6 to 60.",
     )
     electrostatics: Literal["auto", "multipoles", "mmff", "file"] = Field(
         default="auto",
@@ -85,7 +86,9 @@ class PrepareSettings(Section):
     def suited_to(self, molecule: Molecule) -> Self:
         """Return the settings with each `auto` decided."""
         by_size = {
-            "geometry": "xtb" if molecule.heavy_atoms <= _LARGE_HEAVY_ATOMS else "none",
+            "geometry": "xtb"
+            if molecule.heavy_atoms <= (_LARGE_HEAVY_ATOMS if self.torsions else _LARGE_IF_PINNED)
+            else "none",
             "electrostatics": "multipoles" if _suits_dft(molecule) else "mmff",
         }
         return self.model_copy(

@@ -34,8 +34,3 @@ def _xtb_energy(molecule: Molecule) -> float:
     from closepack.molecule.surfaces import xtb_surface
 
     return float(xtb_surface(molecule, in_water=False)(molecule.positions / BOHR)[0]) * KJ_MOL_PER_HARTREE
-
-
-def dft_energy(molecule: Molecule, settings: PrepareSettings) -> float:
-    """The energy that `dft_multipoles` would give, in kJ/mol."""
-    return float(dft_multipoles(molecule, settings).energy_kj_mol or 0.0)

@@ -19,14 +19,16 @@ from closepack.prepare.settings import PrepareSettings
 from closepack.relax.stages import by_row, relaxed
 
 _FIRST_ANCHORS = 2  # those of the lone molecule, at most
+_ANCHORS_PER_BATCH = 10
 _CONSIDERED = 400
+_MOST_HOPE_KJ_MOL = 10.0
 _TEMPERATURE_KJ_MOL = 3.0  # a crystal this much higher matters 1/e as much ...
 _OF_THE_LOWEST = 0.25  # ... and the lowest as much again as this share of them all
 
 
-def most_hopeful(minima: Relaxed, energy: EnergyModel, count: int) -> Relaxed:
+def most_hopeful(minima: Relaxed, energy: EnergyModel, count: int, most_hope_kj_mol: float) -> Relaxed:
     """Measure minima with their own multipoles. Put first those that could be lowest, given their error."""
-    errors = by_row(minima, energy.conformer_errors)
+    errors = by_row(minima, energy.conformer_errors).clip(max=most_hope_kj_mol)
     rows = np.argsort(minima.energies_kj_mol - errors, kind="stable")[:count]
     energies = relaxed(minima[rows], energy, QUICK, own_multipoles=True, evaluations=1).energies_kj_mol
     return replace(minima[rows], energies_kj_mol=energies)[np.argsort(energies - errors[rows], kind="stable")]
@@ -40,11 +42,16 @@ def _allowed(component: Component, settings: PrepareSettings, share: float) -> i
     return (round(share * most) + _FIRST_ANCHORS - len(component.anchors)) * bool(most)
 
 
+def _in_one_turn(component: Component) -> int:
+    """The more there are, the less each changes which crystals are low."""
+    return ANCHORS_AT_ONCE * (1 + len(component.anchors) // _ANCHORS_PER_BATCH)
+
+
 def _most_telling(
     low: Relaxed, energy: EnergyModel, component: int, settled_kj_mol: float
 ) -> Iterator[Floats]:
     """Yield the shapes that would in turn leave the least variance among the crystals that matter."""
-    hopes = low.energies_kj_mol - by_row(low, energy.conformer_errors)
+    hopes = low.energies_kj_mol - by_row(low, energy.conformer_errors).clip(max=_MOST_HOPE_KJ_MOL)
     matters = np.exp(-(hopes - hopes.min()) / _TEMPERATURE_KJ_MOL)
     matters[low.energies_kj_mol.argmin()] += _OF_THE_LOWEST * matters.sum()
     parts = [
@@ -72,10 +79,10 @@ def anchored(
 ) -> EnergyModel:
     """Add anchors in turns, until the low crystals are settled or this share of the budget is spent."""
     while True:
-        allowed = [min(_allowed(one, settings, share), ANCHORS_AT_ONCE) for one in energy.components]
+        allowed = [min(_allowed(one, settings, share), _in_one_turn(one)) for one in energy.components]
         if max(allowed) <= 0 or not len(minima):
             return energy
-        minima = most_hopeful(minima, energy, 2 * _CONSIDERED)
+        minima = most_hopeful(minima, energy, 2 * _CONSIDERED, _MOST_HOPE_KJ_MOL)
         low = minima[np.isfinite(minima.energies_kj_mol)][:_CONSIDERED]
         picks = [
             (index, shape)

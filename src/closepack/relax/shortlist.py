@@ -13,6 +13,7 @@ from closepack.relax.stages import by_row, lowest_minima, relaxed
 
 _QUICK_ERROR_KJ_MOL = 0.5
 _RESCORED = 3  # times as many minima of a flexible compound as will be kept
+_MOST_HOPE_KJ_MOL = 3.0
 _SADDLE_WINDOW_KJ_MOL, _MOST_SADDLE_CHECKS = 8.0, 120
 
 
@@ -36,7 +37,7 @@ def shortlist(minima: Relaxed, energy: EnergyModel) -> Shortlist:
             "no packing relaxed to a minimum: check the charges and force field, or raise search.starts"
         )
     if compound.flexible:
-        low = most_hopeful(low, energy, _RESCORED * settings.most_twisted)
+        low = most_hopeful(low, energy, _RESCORED * settings.most_twisted, _MOST_HOPE_KJ_MOL)
         low = low[_affordable(low.searched_z_primes * len(compound.formula_unit), settings.most_twisted)]
     costs = (low.searched_z_primes * len(compound.formula_unit)) ** 2
     to_check = low.energies_kj_mol < low.energies_kj_mol.min() + _SADDLE_WINDOW_KJ_MOL
