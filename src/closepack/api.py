@@ -30,6 +30,7 @@ from closepack.settings import validated
 if TYPE_CHECKING:
     from pymatgen.core import Molecule, Structure
 
+    from closepack.describe.description import Description
     from closepack.powder.comparison import Comparison
     from closepack.powder.match import Ranking
     from closepack.powder.pattern import PowderPattern
@@ -179,6 +180,13 @@ def packing_fraction(
     spheres = vdw_radii(cell.numbers, validated(RadiiSettings, radii or {}))
     found = estimate.packing_fraction(cell, spheres, validated(DensitySettings, density or {}), seed)
     return float(found.packing_fraction)
+
+
+def describe_crystal(crystal: AnyCrystal, *, radii: Settings = None) -> "Description":
+    """Find the hydrogen and halogen bonds, graph sets, π-stacking, voids and conformations."""
+    from closepack.describe.description import describe
+
+    return describe(_molecular(crystal), validated(RadiiSettings, radii or {}))
 
 
 def _is_own(crystal: AnyCrystal) -> bool:

@@ -75,7 +75,7 @@ def test_a_click_on_a_point_shows_its_structure_and_its_row(finished, open_repor
     assert page.locator("circle.point").count() == len(landscape)
 
     assert page.inner_text("h1") == folder.name
-    assert f"{folder.name}.cif was not found" in page.inner_text("#answer")
+    assert f"{folder.name}.cif is another compound (C6H6)" in page.inner_text("#answer")
     page.set_viewport_size({"width": 360, "height": 700})
     page.wait_for_function("document.documentElement.scrollWidth === 360")
 

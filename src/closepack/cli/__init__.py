@@ -7,6 +7,7 @@ import typer
 
 from closepack.cli.compare import compare
 from closepack.cli.density import density
+from closepack.cli.describe import describe
 from closepack.cli.dft import dft, import_set
 from closepack.cli.disks import disks
 from closepack.cli.energy import energy
@@ -29,6 +30,7 @@ app.command()(run)
 app.command()(pack)
 app.command()(density)
 app.command()(energy)
+app.command()(describe)
 app.command()(compare)
 app.command()(match)
 app.command("import")(import_set)

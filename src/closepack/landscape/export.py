@@ -9,13 +9,15 @@ import pandas as pd
 from closepack.crystal.candidates import Candidates, Origin, Refined
 from closepack.crystal.compound import Compound
 from closepack.crystal.groups import space_group
+from closepack.describe.description import Description
 from closepack.formats.atomic import write_text
 from closepack.formats.rows import rows_of
 from closepack.formats.spared import remove_unless_spared
 from closepack.formats.tables import write_csv
 from closepack.formats.version import FORMAT_VERSION
 from closepack.landscape.landscape import Landscape
-from closepack.landscape.names import conformer_names, torsions
+from closepack.landscape.measure import Measured
+from closepack.landscape.names import conformation, conformer_names, torsions
 from closepack.landscape.ranking import ranking_table
 
 
@@ -33,11 +35,26 @@ def _history(found: Candidates, row: int, compound: Compound) -> dict[str, Any]:
     }
     if isinstance(found, Refined) and (compound.flexible or max(map(len, compound.formula_unit)) > 1):
         columns["conformer_energy_kj_mol"] = found.conformer_energies_kj_mol[row]
-    if angles := torsions(compound, searched, compound.unit(conformations).shapes(found.pose(row))):
+    shapes = compound.unit(conformations).shapes(found.pose(row))
+    if words := conformation(compound, searched, shapes):
+        columns["conformation"] = words
+    if angles := torsions(compound, searched, shapes):
         columns["torsions"] = angles
     if isinstance(found, Refined) and compound.flexible:
         columns |= {"torsions_refined": True, "conformer_error_kj_mol": found.conformer_errors_kj_mol[row]}
     return columns
+
+
+def _chemistry(crystal: Measured) -> dict[str, Any]:
+    assert crystal.description, "a run's own crystals are described"
+    description = Description.from_dict(crystal.description)
+    words = description.in_words()
+    return {
+        "network": description.network,
+        **{key: " ".join(words[key]) for key in ("motif", "graph_sets")},
+        **{key: "; ".join(words[key]) for key in ("hydrogen_bonds", "halogen_bonds", "pi_stacking")},
+        "void_fraction": description.void_fraction,
+    }
 
 
 def export_landscape(landscape: Landscape, compound: Compound, csv: Path, structures: Path) -> None:
@@ -49,7 +66,8 @@ def export_landscape(landscape: Landscape, compound: Compound, csv: Path, struct
     for name, text in cifs.items():
         write_text(structures / f"{name}.cif", text)
     histories = pd.DataFrame(_history(landscape.candidates, row, compound) for row in range(len(cifs)))
-    write_csv(csv, ranking_table(landscape.crystals).join(histories))
+    chemistry = pd.DataFrame(map(_chemistry, landscape.crystals))
+    write_csv(csv, ranking_table(landscape.crystals).join(histories).join(chemistry))
 
 
 def _cif_name(name: str) -> str:

@@ -1,4 +1,6 @@
-"""From candidates to crystals, each with its true symmetry, its ID and its measured density."""
+"""From candidates to crystals, each with its true symmetry, its ID, its density and its description."""
+
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -7,6 +9,7 @@ from closepack.crystal.compound import Compound
 from closepack.crystal.minimum import Energy, Minimum
 from closepack.crystal.symmetry import SymmetricCrystal, symmetrise
 from closepack.density.settings import DensitySettings
+from closepack.describe.description import describe
 from closepack.energy.settings import EnergySettings
 from closepack.formats.cif import named_by_content
 from closepack.landscape.landscape import Landscape
@@ -25,6 +28,11 @@ def _sampled(
     minimum: Minimum, cif: str, radii: RadiiSettings, density: DensitySettings, seed: int
 ) -> Measured:
     return measured(minimum, cif, radii, density, np.random.SeedSequence([seed, int(minimum.name[1:], 16)]))
+
+
+def _described(crystal: Measured, radii: RadiiSettings) -> Measured:
+    description = describe(crystal.minimum.symmetric.crystal, radii, conformations=False)
+    return replace(crystal, description=asdict(description))
 
 
 def finished_minima(
@@ -46,7 +54,7 @@ def finished_minima(
         terms["intermolecular"] = float(minima.energies_kj_mol[row]) - sum(terms.values())
         named = _named(symmetrise(crystal), Energy(terms, energy.force_field.name, "lone molecules"))
         crystals.append(_sampled(*named, radii, density, seed))
-    return Landscape(minima, crystals)
+    return Landscape(minima, [_described(crystal, radii) for crystal in crystals])
 
 
 def finished_jams(
@@ -69,4 +77,4 @@ def finished_jams(
             crystals.append(Measured(minimum, cif, fraction, 0.0))
         else:
             crystals.append(_sampled(minimum, cif, radii, density, seed))
-    return Landscape(jams, crystals)
+    return Landscape(jams, [_described(crystal, radii) for crystal in crystals])

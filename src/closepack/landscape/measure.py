@@ -1,6 +1,7 @@
 """What every ranking shows of a crystal: its symmetry, its density and its file."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,12 +13,16 @@ from closepack.molecule.radii import RadiiSettings, vdw_radii
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """The half-width is that of the packing fraction's interval, and 0 where it is exact."""
+    """The half-width is that of the packing fraction's interval, and 0 where it is exact.
+
+    A run's own crystals have a `description`, which is a `Description` in the form that JSON holds.
+    """
 
     minimum: Minimum
     cif: str
     packing_fraction: float
     half_width: float
+    description: dict[str, Any] | None = None
 
 
 def measured(

@@ -7,6 +7,8 @@ from string import ascii_uppercase
 
 from closepack.arrays import Floats
 from closepack.crystal.compound import Compound, Conformations
+from closepack.describe.conformation import conformation_name
+from closepack.describe.topology import topology_of
 from closepack.molecule.chemistry import formula
 from closepack.molecule.elements import SYMBOLS
 from closepack.molecule.molecule import Molecule
@@ -39,6 +41,16 @@ def torsions(compound: Compound, conformations: Conformations, shapes: Sequence[
         for one, shape in zip(conformations, shapes, strict=False)
     ]
     return "; ".join(f"{name}: {text}" for name, text in angles if text)
+
+
+def conformation(compound: Compound, conformations: Conformations, shapes: Sequence[Floats]) -> str:
+    """Such as "syn gauche+" for each molecule, after its conformer's name if its component has several."""
+    names = []
+    for one, shape in zip(conformations, shapes, strict=False):
+        words = conformation_name(topology_of(compound.conformers[one]), shape)
+        family = conformer_name(compound, one) * (len(compound.space_of(one).conformers) > 1)
+        names.append((compound.component_of(one)[0], f"{family} {words}".strip()))
+    return "; ".join(name for _, name in sorted(names) if name)
 
 
 def conformers_xyz(compound: Compound) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from closepack.compare.matching import Match, match_crystals
-from closepack.compare.shells import SHELL_SIZE, prepare_crystal
+from closepack.compare.shells import SHELL_SIZE, PreparedCrystal, prepare_crystal
 from closepack.crystal.crystal import MolecularCrystal
 from closepack.crystal.minimum import EXACT_KJ_MOL, Minimum
 from closepack.energy.model import EnergyModel
@@ -31,10 +31,19 @@ def _is_found(match: Match) -> bool:
     return match.matched == SHELL_SIZE and match.rmsd <= MATCHING_RMSD
 
 
+def _composition(crystal: PreparedCrystal) -> dict[int, float]:
+    """The share of each species, by its skeleton. A reference may lack its hydrogens."""
+    species, counts = np.unique(crystal.molecules.species, return_counts=True)
+    return dict(zip(species.tolist(), (counts / counts.sum()).tolist(), strict=True))
+
+
 def match_reference(path: Path, landscape: Sequence[Minimum]) -> dict[str, Any]:
     """Return the best-ranked row that matches, or if none does the one that comes closest."""
     known = read_molecular_crystal(path, need_hydrogens=False)
     prepared, best = prepare_crystal(known), None
+    missing = {"reference": path.name, "id": None, "rank": None, "matched": 0, "rmsd": None, "found": False}
+    if _composition(prepared) != _composition(prepare_crystal(landscape[0].symmetric.crystal)):
+        return missing | {"other_compound": known.formula}
     for rank, minimum in enumerate(landscape, start=1):
         crystal = minimum.symmetric.crystal
         if abs(np.log(_volume_per_heavy_atom(crystal) / _volume_per_heavy_atom(known))) > _SIMILAR_VOLUME:
@@ -47,8 +56,7 @@ def match_reference(path: Path, landscape: Sequence[Minimum]) -> dict[str, Any]:
         if _is_found(match):
             break
     if best is None:
-        note(f"{path.name} ({known.formula}) is like no crystal of the landscape: is it the same compound?")
-        return {"reference": path.name, "id": None, "rank": None, "matched": 0, "rmsd": None, "found": False}
+        return missing
     match, rank, minimum = best
     energy, lowest = minimum.energy, landscape[0].energy
     return {
@@ -95,7 +103,8 @@ def match_references(
     """A landscape that is ranked by density has no `model`."""
     rows = [match_reference(path, landscape) for path in paths]
     if model:
-        rows = [row | place_reference(path, landscape, *model) for row, path in zip(rows, paths, strict=True)]
+        for row, path in zip(rows, paths, strict=True):
+            row |= {} if "other_compound" in row else place_reference(path, landscape, *model)
     table = pd.DataFrame(rows)
     return table.astype(
         dict.fromkeys(table.columns.intersection(["rank", "relaxed_rank", "relaxed_matched"]), "Int64")

@@ -51,7 +51,12 @@ def density_search(times_found: int) -> Finding:
 def match(row: Row) -> Finding:
     name = row["reference"]
     if row["found"] == "True":
-        return Finding(f"{name} matches rank {row['rank']}, with an RMSD of {float(row['rmsd']):.2f} Å.")
+        above = row.get("relative_energy_kj_mol") if row["rank"] != "1" else ""
+        place = f" That is {float(above):.1f} kJ/mol above the lowest." if above else ""
+        rmsd = float(row["rmsd"])
+        return Finding(f"{name} matches rank {row['rank']}, with an RMSD of {rmsd:.2f} Å.{place}")
+    if formula := row.get("other_compound"):
+        return Finding(f"{name} is another compound ({formula}), so no crystal here can match it.", False)
     return Finding(
         f"{name} was not found: at best {row['matched']} of 15 molecules match.{_why_not(row)}", False
     )
