@@ -14,6 +14,8 @@ from audit_crystal import audit
 
 from closepack.compare.matching import match_crystals
 from closepack.formats.crystals import read_molecular_crystal
+from closepack.formats.rows import rows_of
+from closepack.report import answer
 
 NAME = "a {b} é $x"
 
@@ -165,3 +167,24 @@ def test_plain_snakemake_in_a_checkout_plans_the_whole_run(tmp_path):
         command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=True
     )
     assert "rule write_report:" in planned.stdout + planned.stderr
+
+
+@tiny_runs.long_test
+def test_a_flexible_run_has_the_same_bytes_on_one_core_and_two_and_says_why_it_missed(tmp_path, monkeypatch):
+    settings = {
+        "molecule": "ClCCCl",
+        "ranking": "energy",
+        "space_groups": "P1",
+        "search.hops": 20,
+        "prepare.basis": "sto-3g",
+        "prepare.dft_conformations": 4,
+        "reference": Path(__file__).parents[1] / "faults" / "dce_gauche.cif",
+    }
+    folders = []
+    for cores in "12":
+        monkeypatch.setenv("CLOSEPACK_MOLECULE_CACHE", str(tmp_path / f"cache{cores}"))
+        folders.append(tiny_runs.run(tmp_path / cores, "--cores", cores, **settings))
+    assert tiny_runs.results(folders[0]) == tiny_runs.results(folders[1])
+    (match,) = rows_of(folders[0] / "matches.csv")
+    assert (match["found"], match["keeps_its_packing"]) == ("False", "True")
+    assert "The search missed it" in answer.match(match).text
