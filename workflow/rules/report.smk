@@ -30,7 +30,12 @@ if settings.molecule:
     figures += ["landscape", "dendrogram", "progress", "generations", "distribution"]
     figures += [f"powder_{index + 1}" for index in range(len(settings.reference))]
     if settings.ranking == "energy":
-        work |= {"screened": rules.shortlist.input.minima, "relaxed": rules.cluster.input.minima}
+        work |= {
+            "screened": rules.shortlist.input.minima,
+            "shortlist": list(rules.shortlist.output),
+            "relaxed": rules.cluster.input.minima,
+            "components": list(rules.anchor_again.output),
+        }
         figures += ["density_depth"]
 if settings.disks:
     work |= {"jammed_disks": jammed_batches} if settings.disks.jam else {}

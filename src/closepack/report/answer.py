@@ -10,7 +10,7 @@ from closepack.formats.rows import Row, rows_of
 
 REPORT = "report.html"
 METHODS = {"dft": "DFT", "calculator": "Calculator"}
-_COMPLETE_ENOUGH = 0.8  # the estimated share of low-energy crystals found
+COMPLETE_ENOUGH = 0.8  # the estimated share of low-energy crystals found
 _OFTEN_ENOUGH = 3  # finds of the densest packing
 
 
@@ -30,12 +30,12 @@ def energy_search(folder: Path) -> Finding:
     overall, *searches = rows_of(folder / "completeness.csv")
     share = float(overall["completeness"])
     verdict = f"The search has found an estimated {share:.0%} of the crystals within 5 kJ/mol of the lowest."
-    if share >= _COMPLETE_ENOUGH:
+    if share >= COMPLETE_ENOUGH:
         return Finding(verdict)
-    if (tried := float(overall.get("conformations_tried") or 1)) < _COMPLETE_ENOUGH:
+    if (tried := float(overall.get("conformations_tried") or 1)) < COMPLETE_ENOUGH:
         verdict += f" It has tried {tried:.0%} of the conformations often enough."
     short = dict.fromkeys(
-        row["space_group"] for row in searches if float(row["completeness"] or 1) < _COMPLETE_ENOUGH
+        row["space_group"] for row in searches if float(row["completeness"] or 1) < COMPLETE_ENOUGH
     )
     where = f" in {', '.join(short)}" if short else ""
     return Finding(f"{verdict} More search is needed{where}: raise search.rounds and run again.", False)

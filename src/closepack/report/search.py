@@ -89,7 +89,7 @@ def draw_distribution(folder: Path, searched: Searched) -> None:
     parameters, bins = panels[0].shape
     gap = np.full((parameters, 1), np.nan)
     image = np.hstack([part for panel in panels for part in (panel, gap)][:-1])
-    with plot(folder / "figures/distribution", left=0.55, right=0.3) as axes:
+    with plot(folder / "figures/distribution", left=0.55, right=0.6) as axes:
         extent = (0, image.shape[1], parameters + 0.5, 0.5)
         shown = axes.imshow(image, "Blues", aspect="auto", interpolation="none", vmin=0, extent=extent)
         axes.set_xticks(np.arange(len(panels)) * (bins + 1) + bins / 2, list(searched.angles))

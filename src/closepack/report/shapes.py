@@ -9,7 +9,7 @@ from closepack.formats.tables import read_csv
 from closepack.report.answer import densest_shapes
 from closepack.report.embedding import MOST_EMBEDDED_BYTES, Columns, data_uri
 from closepack.report.labels import group_label
-from closepack.report.scatter import Axis, Scatter
+from closepack.report.scatter import Axis, Colouring, Scatter
 
 _COLUMNS: Columns = {
     "shape": ("Shape", None),
@@ -52,7 +52,7 @@ def shape_part(folder: Path) -> dict[str, Any]:
     slots = table["group"].map({group: slot for slot, group in enumerate(groups)}) + table["shape"].map(aside)
     table = table.assign(slot=slots).sort_values("packing_fraction", ascending=False, kind="stable")
     x, y = Axis("slot", "group", groups), Axis("packing_fraction", "packing fraction")
-    scatter = Scatter(table, [x], y, "shape", list(shapes))
+    scatter = Scatter(table, [x], y, [Colouring("shape", "shape", list(shapes))])
     scatter.save(folder, "shapes")
     return {
         "best": [row | {"group": _label(row["group"])} for row in densest_shapes(folder)],

@@ -15,4 +15,6 @@ class Work:
     screened: Sequence[Path] = ()
     relaxed: Sequence[Path] = ()
     landscape: Sequence[Path] = ()
+    components: Sequence[Path] = ()
+    shortlist: Sequence[Path] = ()
     jammed_disks: Sequence[Path] = ()

@@ -5,6 +5,7 @@ const SAME_SITE = 0.3; // Å
 const ON_A_FACE = 0.005; // a molecule this near a face of the cell is also shown on the opposite one
 
 const dot = (u, v) => u[0] * v[0] + u[1] * v[1] + u[2] * v[2];
+const cross = (u, v) => [0, 1, 2].map((i) => u[(i + 1) % 3] * v[(i + 2) % 3] - u[(i + 2) % 3] * v[(i + 1) % 3]);
 const plus = (u, v, times = 1) => u.map((value, i) => value + times * v[i]);
 const cartesian = (cell, site) => [0, 1, 2].map((i) => site[0] * cell[0][i] + site[1] * cell[1][i] + site[2] * cell[2][i]);
 const between = (low, high) => Array.from({ length: Math.floor(high) - Math.ceil(low) + 1 }, (_, i) => Math.ceil(low) + i);
@@ -27,16 +28,16 @@ function operate(triplet, site) {
   return triplet.split(",").map((row) => [...row.matchAll(/([+-]?)(?:([xyz])|(\d+)(?:\/(\d+))?)/g)].reduce(term, 0));
 }
 
-// Return the image of `site` that lies within `reach` of `origin`, if there is one.
-function imageNear({ cell, heights }, origin, site, reach) {
+// Return the images of `site` that lie within `reach` of `origin`.
+function imagesNear({ cell, heights }, origin, site, reach) {
   const ranges = [];
   for (let i = 0; i < 3; i++) {
     const [middle, span] = [origin[i] - site[i], reach / heights[i]];
-    if (Math.abs(middle - Math.round(middle)) > span) return undefined;
+    if (Math.abs(middle - Math.round(middle)) > span) return [];
     ranges.push(between(middle - span, middle + span));
   }
   const images = triples(ranges).map((shift) => plus(site, shift));
-  return images.find((image) => Math.hypot(...cartesian(cell, plus(image, origin, -1))) < reach);
+  return images.filter((image) => Math.hypot(...cartesian(cell, plus(image, origin, -1))) < reach);
 }
 
 function readCell(cif, covalentRadii) {
@@ -49,9 +50,9 @@ function readCell(cif, covalentRadii) {
     const orbit = [];
     for (const operation of operations) {
       const site = operate(operation, numbers.slice(0, 3).map(Number));
-      if (!orbit.some((other) => imageNear(frame, other, site, SAME_SITE))) orbit.push(site);
+      if (!orbit.some((other) => imagesNear(frame, other, site, SAME_SITE).length)) orbit.push(site);
     }
-    for (const site of orbit) loose.add({ element, site });
+    for (const site of orbit) loose.add({ element, site, listed: site === orbit[0] });
   }
 
   const molecules = [];
@@ -61,22 +62,25 @@ function readCell(cif, covalentRadii) {
     for (const atom of molecule) {
       for (const other of loose) {
         const bond = covalentRadii[atom.element] + covalentRadii[other.element] + BOND_SLACK;
-        const site = imageNear(frame, atom.site, other.site, bond);
+        const [site] = imagesNear(frame, atom.site, other.site, bond);
         if (!site) continue;
         loose.delete(other);
-        molecule.push({ element: other.element, site });
+        molecule.push({ ...other, site });
       }
     }
     molecules.push(molecule);
   }
-  return { parameters, cell: frame.cell, molecules };
+  return { parameters, ...frame, molecules };
 }
 
-// Return [element, position] for the molecules whose centres lie in a block of cells.
-function atomsInBlock({ cell, molecules }, repeats) {
-  return molecules.flatMap((molecule) => {
+// Place the molecules whose centres lie in a block of cells: each is its index and a lattice translation.
+function moleculesInBlock({ molecules }, repeats) {
+  return molecules.flatMap((molecule, index) => {
     const centre = molecule.reduce((sum, { site }) => plus(sum, site, 1 / molecule.length), [0, 0, 0]);
-    const shifts = triples(centre.map((value) => between(-value - ON_A_FACE, repeats - value + ON_A_FACE)));
-    return shifts.flatMap((shift) => molecule.map(({ element, site }) => [element, cartesian(cell, plus(site, shift))]));
+    return triples(centre.map((value) => between(-value - ON_A_FACE, repeats - value + ON_A_FACE))).map((shift) => ({ index, shift }));
   });
 }
+
+// Return [element, position] for the atoms of placed molecules.
+const atomsOf = ({ cell, molecules }, placed) =>
+  placed.flatMap(({ index, shift }) => molecules[index].map(({ element, site }) => [element, cartesian(cell, plus(site, shift))]));

@@ -1,14 +1,37 @@
 // Bring the parts of the page to life.
 
-function explorer(id, describe, viewer) {
+const linkedId = () => new URLSearchParams(`id=${location.hash.slice(1)}`).get("id");
+
+function explorer(id, name, describe, viewer) {
   const container = document.getElementById(id);
   if (!container) return;
   const data = dataIn(container);
   const rows = records(data);
-  scatterPlot(container.querySelector(".scatter"), data, rows, describe);
-  sortableTable(container.querySelector(".rows"), data.columns, rows);
-  viewer(data, rows);
-  pick(rows[0].id);
+  const ids = new Set(rows.map((row) => row.id));
+  const view = { rows, colouring: data.colourings[0], chosen: null };
+  const plots = [];
+  const update = (change) => plots.forEach((show) => show(Object.assign(view, change)));
+
+  // The filters listen first, since they may have to let a picked row through.
+  filterBar(container.querySelector(".filters"), data, rows, (passing) => {
+    showRows(passing);
+    update({ rows: passing });
+  });
+  const showRows = sortableTable(container.querySelector(".rows"), data.columns, rows);
+  const colourBy = menu("Colour by", data.colourings.map(({ title }) => title), (index) => update({ colouring: data.colourings[index] }));
+  plots.push(scatterPlot(container.querySelector(".scatter"), name, data, describe, data.colourings.length > 1 ? [colourBy] : []));
+  plots.push(...viewer(data, rows));
+  whenPicked(rows, (row) => (view.chosen = row.id));
+  update({});
+
+  pick(ids.has(linkedId()) ? linkedId() : rows[0].id);
+  if (ids.has(linkedId())) container.scrollIntoView();
+  whenPicked(rows, (row) => history.replaceState(null, "", `#${encodeURIComponent(row.id)}`));
+  document.addEventListener("go", ({ detail }) => {
+    if (!ids.has(detail)) return;
+    pick(detail);
+    container.scrollIntoView();
+  });
 }
 
 function describeCrystal(row) {
@@ -18,6 +41,13 @@ function describeCrystal(row) {
 
 const describeShape = (row) => `${row.shape} in ${row.group}, Z′ = ${row.z_prime}: ${row.packing_fraction.toFixed(6)}`;
 
+// A viewer returns any further plots that follow the filters.
+function crystalViewer(data, rows) {
+  comparison(data, rows, chosenCrystal(data, rows));
+  const torsions = document.getElementById("torsions");
+  return torsions ? [torsionPlot(torsions, data, describeCrystal)] : [];
+}
+
 function shapeViewer(data, rows) {
   const [title, picture, file] = ["shape-title", "shape-picture", "shape-file"].map((id) => document.getElementById(id));
   whenPicked(rows, (row) => {
@@ -26,24 +56,23 @@ function shapeViewer(data, rows) {
     if (!picture.hidden) picture.src = data.pictures[row.id];
     file.textContent = `The data is in ${row.id}, with the picture beside it.`;
   });
+  return [];
 }
 
 for (const section of document.querySelectorAll("section[data-title]")) {
   document.querySelector("nav").append(html("a", { href: `#${section.id}` }, section.dataset.title));
 }
-for (const link of document.querySelectorAll("[data-pick]")) link.addEventListener("click", () => pick(link.dataset.pick));
+addEventListener("hashchange", () => goTo(linkedId()));
+// A link to the address that is already shown changes no hash.
+document.addEventListener("click", ({ target }) => target.hash && target.hash === location.hash && goTo(linkedId()));
 for (const container of document.querySelectorAll(".sortable")) {
   const data = dataIn(container);
   sortableTable(container, data.columns, records(data));
 }
-explorer("crystal-explorer", describeCrystal, crystalViewer);
-explorer("shape-explorer", describeShape, shapeViewer);
+explorer("crystal-explorer", "landscape", describeCrystal, crystalViewer);
+explorer("shape-explorer", "shapes", describeShape, shapeViewer);
 
-// A 3D view is slow to set up, so each overlay waits until it is in sight.
-const sight = new IntersectionObserver((entries) => {
-  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-    sight.unobserve(target);
-    overlayViewer(target);
-  }
-});
-for (const container of document.querySelectorAll(".overlay")) sight.observe(container);
+for (const container of document.querySelectorAll(".overlay")) {
+  const layers = () => dataIn(container).map((atoms, index) => [atoms, COMPARED_COLOURS[index], 0.11]);
+  whenSeen(container, () => overlayView(container, "overlay")(layers()));
+}

@@ -1,6 +1,7 @@
 // A sortable table that shows one page of its rows, so that their number hardly matters.
 
 const PAGE = 12;
+const ROW_STEPS = { Enter: 0, ArrowDown: 1, ArrowUp: -1 };
 
 function formatted(value, digits) {
   if (value === null) return "";
@@ -9,43 +10,55 @@ function formatted(value, digits) {
 }
 
 const searchable = (text) => text.normalize("NFKC").toLowerCase().replaceAll(" ", "");
+const FREE_TEXT = ["name", "cause"];
 
+// Return a test of a row against some text. A cell must equal it, so that C2 is not C2/c; an ID may start with it.
+function rowFinder(columns) {
+  const fits = (key, cell, wanted) => cell === wanted || (key === "id" && cell.startsWith(wanted)) || (FREE_TEXT.includes(key) && cell.includes(wanted));
+  return (row, text) => columns.some(({ key }) => typeof row[key] === "string" && fits(key, searchable(row[key]), searchable(text)));
+}
+
+// Return a function that shows only some of the rows. A table outside an explorer has a filter of its own.
 function sortableTable(container, columns, rows) {
-  let [sorted, shown, first, chosen] = [rows, rows, 0, null];
+  let [order, kept, shown, first, chosen] = [null, rows, rows, 0, null];
+  const inExplorer = container.closest(".explorer");
   const isText = (column) => rows.some((row) => typeof row[column.key] === "string");
   const texts = columns.filter(isText);
-  const classOf = (column) => (column.key === "cause" ? "text long" : texts.includes(column) ? "text" : null);
+  const classOf = (column) => (["cause", "motif", "conformation"].includes(column.key) ? "text long" : texts.includes(column) ? "text" : null);
 
   const heads = columns.map((column, index) =>
     html("th", { class: classOf(column), click: () => sort(index) }, html("button", {}, column.title)),
   );
-  const body = html("tbody");
-  const filter = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", input: restart });
+  const [body, finds] = [html("tbody"), rowFinder(columns)];
+  const filter = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", input: () => show(filter.value ? rows.filter((row) => finds(row, filter.value)) : rows) });
   const place = html("span");
   const back = html("button", { click: () => turn(-PAGE), "aria-label": "Previous page" }, "‹");
   const next = html("button", { click: () => turn(PAGE), "aria-label": "Next page" }, "›");
   container.append(html("div", { class: "scrolls" }, html("table", {}, html("thead", {}, html("tr", {}, ...heads)), body)));
   if (rows.length > PAGE) {
     const pages = html("span", {}, place, " ", back, " ", next);
-    container.append(html("div", { class: "bar" }, texts.length ? filter : html("span"), pages));
+    container.append(html("div", { class: "bar" }, texts.length && !inExplorer ? filter : html("span"), pages));
   }
 
   function line(row) {
     const cells = columns.map((column) => html("td", { class: classOf(column) }, formatted(row[column.key], column.digits)));
     if (!row.id) return html("tr", {}, ...cells);
-    const choose = (event) => {
-      if (event.type === "keydown" && event.key !== "Enter") return;
-      pick(row.id);
-      if (event.type === "keydown") body.querySelector('[aria-selected="true"]').focus();
-      if (!container.closest(".explorer")) document.getElementById("landscape").scrollIntoView();
+    const choose = (target) => (inExplorer ? pick(target.id) : goTo(target.id));
+    const keydown = (event) => {
+      const target = shown[shown.indexOf(row) + (inExplorer ? ROW_STEPS : { Enter: 0 })[event.key]];
+      if (!target) return;
+      event.preventDefault();
+      choose(target);
     };
     const state = { "data-id": row.id, "aria-selected": row === chosen, tabindex: 0 };
-    return html("tr", { ...state, click: choose, keydown: choose }, ...cells);
+    return html("tr", { ...state, click: () => choose(row), keydown }, ...cells);
   }
 
   function draw() {
     const page = shown.slice(first, first + PAGE);
+    const focused = body.contains(document.activeElement);
     body.replaceChildren(...page.map(line));
+    if (focused) body.querySelector('[aria-selected="true"]')?.focus({ preventScroll: true });
     place.textContent = page.length ? `${first + 1}–${first + page.length} of ${shown.length}` : "none";
     back.disabled = first === 0;
     next.disabled = first + PAGE >= shown.length;
@@ -56,10 +69,9 @@ function sortableTable(container, columns, rows) {
     draw();
   }
 
-  function restart() {
-    const wanted = searchable(filter.value);
-    const fits = (row) => texts.some(({ key }) => searchable(row[key] ?? "").includes(wanted));
-    shown = wanted ? sorted.filter(fits) : sorted;
+  function show(some) {
+    kept = some;
+    shown = order ? [...kept].sort(order) : kept;
     first = 0;
     draw();
   }
@@ -70,20 +82,17 @@ function sortableTable(container, columns, rows) {
     for (const head of heads) head.removeAttribute("aria-sort");
     heads[index].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
     const blankLast = (a, b) => (a === null) - (b === null) || sign * ((a > b) - (a < b));
-    sorted = [...rows].sort((a, b) => blankLast(a[key], b[key]));
-    restart();
+    order = (a, b) => blankLast(a[key], b[key]);
+    show(kept);
   }
 
-  if (container.closest(".explorer")) {
+  if (inExplorer) {
     whenPicked(rows, (row) => {
       chosen = row;
-      if (!shown.includes(row)) {
-        filter.value = "";
-        restart();
-      }
       first = PAGE * Math.floor(shown.indexOf(row) / PAGE);
       draw();
     });
   }
   draw();
+  return show;
 }

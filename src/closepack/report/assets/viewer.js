@@ -1,24 +1,32 @@
 // The 3D views, drawn by 3Dmol.js.
 
 const AXIS_COLOURS = ["#c0392b", "#00875f", "#0072b2"];
+const CONTACT_COLOURS = { hydrogen: "#00a5c8", halogen: "#b0309a" };
 const point = ([x, y, z]) => ({ x, y, z });
 const xyzText = (atoms) => [atoms.length, "", ...atoms.map(([element, position]) => `${element} ${position.join(" ")}`)].join("\n");
 
-function newViewer(container) {
+function newViewer(container, name) {
   if (!document.createElement("canvas").getContext("webgl2")) {
     container.append(html("p", { class: "aside" }, "The 3D view needs WebGL, which this browser has turned off."));
     return null;
   }
   // Upscaling smooths the edges. 3Dmol's own antialiasing takes a second to set up where there is no GPU.
-  return $3Dmol.createViewer(container, { backgroundColor: "white", orthographic: true, antialias: false, upscale: true });
+  const viewer = $3Dmol.createViewer(container, { backgroundColor: "white", orthographic: true, antialias: false, upscale: true });
+  container.append(saveButton("Save PNG", () => save(viewer.render().pngURI(), `${name()}.png`)));
+  return viewer;
 }
 
-// Turn the scene so that the reader looks along `direction`, and fill the view with the positions.
-function lookAlong(viewer, direction, positions) {
+// The quaternion that makes the reader look along `direction`.
+function turnFor(direction) {
   const [x, y, z] = direction.map((value) => -value / Math.hypot(...direction));
   const turn = z > -0.999 ? [y, -x, 0, 1 + z] : [1, 0, 0, 0];
+  return turn.map((value) => value / Math.hypot(...turn));
+}
+
+// Turn the scene, and fill the view with the positions.
+function frameScene(viewer, turn, positions) {
   viewer.zoomTo();
-  viewer.setView([...viewer.getView().slice(0, 4), ...turn.map((value) => value / Math.hypot(...turn))]);
+  viewer.setView([...viewer.getView().slice(0, 4), ...turn]);
   const box = viewer.container.getBoundingClientRect();
   const pixels = viewer.modelToScreen(positions.map(point));
   const [middleX, middleY] = [box.left + scrollX + box.width / 2, box.top + scrollY + box.height / 2];
@@ -42,64 +50,59 @@ function drawCell(viewer, cell) {
   });
 }
 
-async function unpacked(chunk) {
-  const bytes = Uint8Array.from(atob(chunk), (character) => character.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+function addMolecules(viewer, atoms, spheres, radius, colours) {
+  const model = viewer.addModel(xyzText(atoms), "xyz");
+  model.setStyle({}, spheres ? { sphere: {} } : { stick: { radius } });
+  model.setStyle({ bonds: 0 }, { sphere: { scale: spheres ? 1 : 2 * radius } });
+  model.setColorByElement({}, { ...$3Dmol.elementColors.Jmol, H: 0xdfe3e8, ...colours });
 }
 
-function crystalViewer(data, rows) {
-  const [container, title, download, supercell, spheres, parameters] = [
-    "cell", "crystal-title", "download", "supercell", "spheres", "cell-parameters",
-  ].map((id) => document.getElementById(id));
-  let viewer, crystal, latest, positions;
+function drawContacts(viewer, lines) {
+  const shape = viewer.addShape({});
+  for (const { ends, halogen } of lines) {
+    const color = CONTACT_COLOURS[halogen ? "halogen" : "hydrogen"];
+    shape.addDashedCylinder({ start: point(ends[0]), end: point(ends[1]), color, radius: 0.07, dashLength: 0.22, gapLength: 0.16 });
+  }
+  shape.finalize();
+}
 
-  function draw(direction) {
-    if (viewer === undefined) viewer = newViewer(container);
-    const atoms = atomsInBlock(crystal, supercell.checked ? 2 : 1);
-    container.dataset.atoms = atoms.length;
+// A crystal's cell. Showing the same crystal again keeps the reader's rotation.
+function crystalView(container) {
+  let viewer, shown, positions;
+
+  function show(crystal, { repeats, spheres, contacts }) {
+    if (viewer === undefined) viewer = newViewer(container, () => shown.row.id);
+    const shortest = crystal.cell.reduce((best, vector) => (dot(vector, vector) < dot(best, best) ? vector : best));
+    const turn = viewer && crystal === shown ? viewer.getView().slice(4, 8) : turnFor(shortest);
+    shown = crystal;
+    const placed = moleculesInBlock(crystal, repeats);
+    const { lines, partners } = contactsAround(crystal, contacts && !spheres ? placed : [], repeats === 1);
+    const [atoms, outside] = [atomsOf(crystal, placed), atomsOf(crystal, partners)];
+    Object.assign(container.dataset, { id: crystal.row.id, atoms: atoms.length, contacts: lines.length });
     if (!viewer) return;
     viewer.clear();
-    const style = spheres.checked ? { sphere: {} } : { stick: { radius: 0.15 } };
-    const model = viewer.addModel(xyzText(atoms), "xyz");
-    model.setStyle({}, style);
-    model.setStyle({ bonds: 0 }, { sphere: { scale: spheres.checked ? 1 : 0.3 } });
-    model.setColorByElement({}, { ...$3Dmol.elementColors.Jmol, C: 0x5f6b78, H: 0xdfe3e8 });
+    addMolecules(viewer, atoms, spheres, 0.15, { C: 0x5f6b78 });
+    if (outside.length) addMolecules(viewer, outside, false, 0.07, { C: 0xaab3bd });
+    if (lines.length) drawContacts(viewer, lines);
     drawCell(viewer, crystal.cell);
     const corners = triples([[0, 1], [0, 1], [0, 1]]).map((corner) => cartesian(crystal.cell, corner));
-    positions = [...atoms.map(([, position]) => position), ...corners];
-    lookAlong(viewer, direction, positions);
+    positions = [...[...atoms, ...outside].map(([, position]) => position), ...corners];
+    frameScene(viewer, turn, positions);
   }
-
-  const shortest = () => crystal.cell.reduce((best, vector) => (dot(vector, vector) < dot(best, best) ? vector : best));
-
-  whenPicked(rows, async (row) => {
-    latest = row;
-    const index = rows.indexOf(row);
-    const cif = (await unpacked(data.cifs[Math.floor(index / data.cifsPerChunk)])).split("\f")[index % data.cifsPerChunk];
-    if (latest !== row) return;
-    crystal = readCell(cif, data.covalentRadii);
-    title.textContent = `Rank ${row.rank}: ${row.space_group}, Z′ = ${row.z_prime}`;
-    title.append(" ", html("span", { class: "aside" }, row.id));
-    const [lengths, angles] = [crystal.parameters.slice(0, 3), crystal.parameters.slice(3)];
-    const listed = (values, digits) => values.map((value) => value.toFixed(digits)).join(", ");
-    parameters.textContent = `a, b, c = ${listed(lengths, 3)} Å · α, β, γ = ${listed(angles, 1)}°`;
-    filled(download, { href: `data:chemical/x-cif,${encodeURIComponent(cif)}`, download: `${row.id}.cif` }, []);
-    draw(shortest());
-    container.dataset.id = row.id;
-  });
-  for (const box of [supercell, spheres]) box.addEventListener("change", () => draw(shortest()));
-  for (const button of document.querySelectorAll("[data-axis]")) {
-    button.addEventListener("click", () => viewer && lookAlong(viewer, crystal.cell[button.dataset.axis], positions));
-  }
+  return { show, lookAlong: (direction) => viewer && frameScene(viewer, turnFor(direction), positions) };
 }
 
-function overlayViewer(container) {
-  const clusters = dataIn(container);
-  const viewer = newViewer(container);
-  if (!viewer) return;
-  clusters.forEach((atoms, index) => {
-    const color = ["#3a4654", "#e8842c"][index];
-    viewer.addModel(xyzText(atoms), "xyz").setStyle({}, { stick: { color, radius: 0.11 }, sphere: { color, radius: 0.11 } });
-  });
-  lookAlong(viewer, [0, 0, -1], clusters[0].map(([, position]) => position));
+// Return a function that shows layers of [atoms, colour, radius].
+function overlayView(container, name) {
+  const viewer = newViewer(container, () => name);
+  return (layers) => {
+    if (!viewer) return;
+    viewer.clear();
+    for (const [atoms, color, radius] of layers.filter(([atoms]) => atoms.length)) {
+      const model = viewer.addModel(xyzText(atoms), "xyz");
+      model.setStyle({}, { stick: { color, radius } });
+      model.setStyle({ bonds: 0 }, { sphere: { color, radius: 2 * radius } });
+    }
+    if (layers.length) frameScene(viewer, turnFor([0, 0, -1]), layers.flatMap(([atoms]) => atoms.map(([, position]) => position)));
+  };
 }
