@@ -16,8 +16,8 @@ CITATIONS = {
     "doi:10.1107/S0021889804027074",
     "powder": "R. de Gelder, R. Wehrens and J. A. Hageman, J. Comput. Chem. 22, 273 (2001)",
     "d3": "S. Grimme, S. Ehrlich and L. Goerigk, J. Comput. Chem. 32, 1456 (2011)",
-    "graph_sets": "J. Bernstein, R. E. Davis, L. Shimoni and N.-L. Chang, Angew. Chem. Int. Ed. 34, 1555 (1995). "
-    "doi:10.1002/anie.199515551",
+    "graph_sets": "J. Bernstein, R. E. Davis, L. Shimoni and N.-L. Chang, Angew. Chem. Int. Ed. 34, "
+    "1555 (1995). doi:10.1002/anie.199515551",
     "gilpin": "W. Gilpin, Monte-Carlo methods for hard sphere packings, github.com/williamgilpin/cphy",
     "metropolis": "N. Metropolis et al., J. Chem. Phys. 21, 1087 (1953)",
     "event-chain": "E. P. Bernard, W. Krauth and D. B. Wilson, Phys. Rev. E 80, 056704 (2009). "

@@ -58,12 +58,13 @@ function addMolecules(viewer, atoms, spheres, radius, colours) {
 }
 
 function drawContacts(viewer, lines) {
-  const shape = viewer.addShape({});
-  for (const { ends, halogen } of lines) {
-    const color = CONTACT_COLOURS[halogen ? "halogen" : "hydrogen"];
-    shape.addDashedCylinder({ start: point(ends[0]), end: point(ends[1]), color, radius: 0.07, dashLength: 0.22, gapLength: 0.16 });
+  for (const [kind, color] of Object.entries(CONTACT_COLOURS)) {
+    const own = lines.filter(({ halogen }) => halogen === (kind === "halogen"));
+    if (!own.length) continue;
+    const shape = viewer.addShape({ color });
+    for (const { ends } of own) shape.addDashedCylinder({ start: point(ends[0]), end: point(ends[1]), radius: 0.1, dashLength: 0.25, gapLength: 0.15 });
+    shape.finalize();
   }
-  shape.finalize();
 }
 
 // A crystal's cell. Showing the same crystal again keeps the reader's rotation.
@@ -83,7 +84,7 @@ function crystalView(container) {
     viewer.clear();
     addMolecules(viewer, atoms, spheres, 0.15, { C: 0x5f6b78 });
     if (outside.length) addMolecules(viewer, outside, false, 0.07, { C: 0xaab3bd });
-    if (lines.length) drawContacts(viewer, lines);
+    drawContacts(viewer, lines);
     drawCell(viewer, crystal.cell);
     const corners = triples([[0, 1], [0, 1], [0, 1]]).map((corner) => cartesian(crystal.cell, corner));
     positions = [...[...atoms, ...outside].map(([, position]) => position), ...corners];
