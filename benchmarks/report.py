@@ -53,6 +53,7 @@ def main(run, count=10_000):
         folder = shutil.copytree(run, Path(scratch) / "run", ignore=shutil.ignore_patterns("dft", ".*"))
         last = enlarge(folder, int(count))
         patterns = "compound.json", "search/*", "dense.npz", "relax_screened/*", "relax/*", "landscape.npz"
+        patterns += "anchor_again.json", "shortlist.npz"
         work = Work(*(sorted((folder / "work").glob(pattern)) for pattern in patterns))
         start = time.process_time()
         write_page(folder, page_parts(folder, work))

@@ -1,6 +1,6 @@
 import shutil
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from made_crystals import benzene
@@ -47,15 +47,15 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture
-def open_report(browser):
-    """Open a report offline. The test fails on any console error, dialog or request for another file."""
+@contextmanager
+def reports(browser):
+    """Open reports offline. It fails on any console error, dialog or request for another file."""
     faults = []
     with ExitStack() as contexts:
 
-        def opened(folder, width=1200):
+        def opened(folder, width=1200, link="", **options):
             address = (folder / "report.html").as_uri()
-            context = browser.new_context(offline=True, viewport={"width": width, "height": 900})
+            context = browser.new_context(offline=True, viewport={"width": width, "height": 900}, **options)
             page = contexts.enter_context(context).new_page()
             page.on("console", lambda message: message.type == "error" and faults.append(message.text))
             page.on("pageerror", lambda error: faults.append(error))
@@ -66,8 +66,21 @@ def open_report(browser):
                     request.url.startswith((address, "data:", "blob:")) or faults.append(request.url)
                 ),
             )
-            page.goto(address)
+            page.goto(address + link)
             return page
 
         yield opened
     assert not faults
+
+
+@pytest.fixture
+def open_report(browser):
+    with reports(browser) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def open_shared_report(browser):
+    """For a page that many tests use, since opening one takes a second."""
+    with reports(browser) as opened:
+        yield opened

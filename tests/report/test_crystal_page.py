@@ -1,5 +1,3 @@
-import io
-import json
 import shutil
 import subprocess
 import sys
@@ -9,28 +7,16 @@ import pandas as pd
 import pytest
 from made_crystals import CARBON_DIOXIDE, CHIRAL, benzene, build
 from made_outputs import finish
+from made_pages import pixels, work_of
 from PIL import Image
 
 from closepack.crystal.connectivity import find_molecules
 from closepack.crystal.symmetry import symmetrise
 from closepack.formats.cif import cif_text
-from closepack.formats.tables import write_csv
-from closepack.landscape.landscape import read_landscape
-from closepack.landscape.references import match_references
 from closepack.report.page import page_parts, write_page
 from closepack.report.sources import ASSETS
-from closepack.report.work import Work
 
 SELECTED = '#landscape tr[aria-selected="true"]'
-
-
-def work_of(folder):
-    patterns = "compound.json", "search/*", "dense.npz", "relax_screened/*", "relax/*", "landscape.npz"
-    return Work(*(sorted((folder / "work").glob(pattern)) for pattern in patterns))
-
-
-def pixels(locator):
-    return np.array(Image.open(io.BytesIO(locator.screenshot())).convert("RGB"), int)
 
 
 def test_a_click_on_a_point_shows_its_structure_and_its_row(finished, open_report):
@@ -40,7 +26,7 @@ def test_a_click_on_a_point_shows_its_structure_and_its_row(finished, open_repor
     first, last = pixels(page.locator("#cell")), landscape.iloc[-1]
     assert last["rank"] > 12  # so its row is on another page of the table
 
-    page.locator(f'circle[data-id="{last["id"]}"]').click(force=True)
+    page.locator(f'.scatter [data-id="{last["id"]}"]').click(force=True)
     page.wait_for_selector(f'#cell[data-id="{last["id"]}"]')
     cells = page.locator(f"{SELECTED} td").all_inner_texts()
     assert cells[:2] == [str(last["rank"]), last["id"]] and f"{last['energy_kj_mol']:.2f}" in cells
@@ -54,8 +40,8 @@ def test_a_click_on_a_point_shows_its_structure_and_its_row(finished, open_repor
     assert download.value.path().read_text() == (folder / "structures" / f"{last['id']}.cif").read_text()
 
     for _ in range(2):
-        page.locator("#landscape th", has_text="Density").click()
-    page.locator("#landscape tbody tr").first.click()
+        page.locator(".rows th", has_text="Density").click()
+    page.locator(".rows tbody tr").first.click()
     page.wait_for_selector(f'#cell[data-id="{landscape["id"][landscape["density_g_cm3"].idxmax()]}"]')
 
     atoms = int(page.get_attribute("#cell", "data-atoms"))
@@ -64,15 +50,15 @@ def test_a_click_on_a_point_shows_its_structure_and_its_row(finished, open_repor
     page.click('[data-axis="1"]')
     assert int(page.get_attribute("#cell", "data-atoms")) > 3 * atoms
 
-    page.locator(".plot").scroll_into_view_if_needed()
-    box = page.locator(".plot").bounding_box()
+    page.locator(".scatter .plot").scroll_into_view_if_needed()
+    box = page.locator(".scatter .plot").bounding_box()
     page.mouse.move(box["x"] + 60, box["y"] + box["height"] / 2)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] - 12, box["y"] + box["height"] - 45)
     page.mouse.up()
-    assert 0 < page.locator("circle.point").count() < len(landscape)
+    assert 0 < page.locator(".scatter .point").count() < len(landscape)
     page.get_by_text("Show all").click()
-    assert page.locator("circle.point").count() == len(landscape)
+    assert page.locator(".scatter .point").count() == len(landscape)
 
     assert page.inner_text("h1") == folder.name
     assert f"{folder.name}.cif is another compound (C6H6)" in page.inner_text("#answer")
@@ -98,23 +84,6 @@ def test_the_same_run_gives_the_same_page_and_its_counts_add_up(finished, run_co
     assert (np.diff([stage.starts for stage in stages]) <= 0).all()
     for before, stage in zip(stages, stages[1:], strict=False):
         assert (stage.structures > before.structures) == stage.why.startswith("were added")
-
-
-def test_a_match_is_announced_and_overlaid(run_copy, open_report):
-    landscape = read_landscape([run_copy / "work" / "landscape.npz"]).minima
-    known = shutil.copy(run_copy / "structures" / f"{landscape[0].name}.cif", run_copy / "known.cif")
-    write_csv(run_copy / "matches.csv", match_references([known], landscape))
-    record = json.loads((run_copy / "provenance.json").read_text())
-    record["config"]["reference"] = [str(known)]
-    (run_copy / "provenance.json").write_text(json.dumps(record))
-    write_page(run_copy, page_parts(run_copy, work_of(run_copy)))
-
-    page = open_report(run_copy)
-    assert "known.cif matches rank 1, with an RMSD of 0.00 Å" in page.inner_text("#answer")
-    page.wait_for_selector("circle.ring")
-    page.locator(".overlay").scroll_into_view_if_needed()
-    page.wait_for_selector(".overlay canvas")
-    assert (pixels(page.locator(".overlay")).min(axis=2) < 150).mean() > 0.005
 
 
 def test_collecting_dft_updates_the_report_without_the_work_folder(run_copy, open_report):

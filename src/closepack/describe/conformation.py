@@ -37,6 +37,11 @@ def _heavy_torsions(topology: Topology) -> list[tuple[frozenset[int], Ints]]:
     return found
 
 
+def named_torsions(topology: Topology) -> list[str]:
+    """The atoms of the torsion behind each word."""
+    return ["-".join(topology.labels[atom] for atom in ways[0]) for _, ways in _heavy_torsions(topology)]
+
+
 def _word(degrees: float) -> int:
     sector = int((abs(degrees) + 30) // 60)
     return (0, 1 + (degrees < 0), 3 + (degrees < 0), 5)[sector]

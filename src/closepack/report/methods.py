@@ -36,6 +36,7 @@ class Prepared:
     in_water: bool = False
     calculations: int = 0
     dispersion: bool = False
+    in_pieces: bool = False
     conformers: tuple[Charged, ...] = ()
 
 
@@ -43,6 +44,7 @@ def _with_energies(
     compound: Compound, space: ConformationalSpace, done: Component, config: Config
 ) -> Prepared:
     from closepack.prepare.optimise import needs_solvent
+    from closepack.prepare.pieces import pieces
 
     molecule = space.conformers[0]
     by_dft = dft_energies(done.anchors if space.surfaces else done.multipoles)
@@ -51,14 +53,16 @@ def _with_energies(
         from closepack.prepare.scf import dispersion as correction
 
         dispersion = bool(correction(molecule, config.prepare.functional))
-    charged = []
+    in_pieces, charged = bool(by_dft and pieces(molecule)[1:]), []
     if not space.surfaces:
         own = [energy - min(by_dft) for energy in by_dft] or space.energies_kj_mol
         first = compound.conformers.index(molecule)
         for index, energies in enumerate(zip(own, done.space.energies_kj_mol, strict=True)):
             charged.append(Charged(conformer_name(compound, first + index), *energies))
     settings, name = config.prepare.suited_to(molecule), formula_label(formula(molecule))
-    return Prepared(name, space, settings, needs_solvent(molecule), len(by_dft), dispersion, tuple(charged))
+    return Prepared(
+        name, space, settings, needs_solvent(molecule), len(by_dft), dispersion, in_pieces, tuple(charged)
+    )
 
 
 def method_facts(config: Config, compound: Compound, work: Work) -> dict[str, Any]:

@@ -7,6 +7,8 @@ from rdkit import Chem
 from rdkit.Chem import rdDepictor
 
 from closepack.crystal.compound import Compound
+from closepack.describe.conformation import named_torsions
+from closepack.describe.topology import topology_of
 from closepack.formats.figures import COLOURS
 from closepack.landscape.names import conformer_name
 from closepack.molecule.chemistry import CARBON, HYDROGEN, count_neighbours, formula
@@ -77,6 +79,10 @@ def drawn_molecules(compound: Compound) -> list[dict[str, Any]]:
     for space in compound.spaces:
         molecule = space.conformers[0]
         letter = conformer_name(compound, compound.conformers.index(molecule)).rstrip("1")
-        names = {"letter": letter, "formula": formula_label(formula(molecule))}
+        names = {
+            "letter": letter,
+            "formula": formula_label(formula(molecule)),
+            "named": named_torsions(topology_of(molecule)),
+        }
         drawn.append(names | _drawing(molecule) | {"torsions": _torsions(space, letter, molecule.chiral)})
     return drawn

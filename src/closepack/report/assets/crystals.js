@@ -33,8 +33,7 @@ function cellText({ parameters }) {
 const bondText = (bond) =>
   `${bond.type}, ${bond.donor} to ${bond.acceptor}: ${bond.distance.toFixed(2)} Å, ${bond.angle.toFixed(0)}°${bond.intramolecular ? ", intramolecular" : ""}`;
 const stackText = (stack) => `centres ${stack.distance.toFixed(2)} Å apart, slipped ${stack.slip.toFixed(1)} Å`;
-const sectors = (angles) => [...new Set(angles.map((angle) => Math.round(Math.abs(angle) / 60)))].sort();
-const partners = (bonds) => bonds.map((bond) => `${bond.donor} ${bond.acceptor}`).sort();
+const kinds = (bonds) => bonds.map((bond) => `${bond.donor} ${bond.type} ${bond.intramolecular}`).sort();
 
 // Each fact is a title, its lines of text, and what must change for crystals to differ in it.
 function chemistry({ row, hydrogen_bonds, halogen_bonds, pi_stacking }) {
@@ -46,12 +45,12 @@ function chemistry({ row, hydrogen_bonds, halogen_bonds, pi_stacking }) {
     words("Network", row.network),
     words("Motif", row.motif),
     words("All graph sets", row.graph_sets),
-    ["Hydrogen bonds (H···A)", hydrogen_bonds.map(bondText), partners(hydrogen_bonds)],
-    ["Halogen bonds", halogen_bonds.map(bondText), partners(halogen_bonds)],
+    ["Hydrogen bonds (H···A)", hydrogen_bonds.map(bondText), kinds(hydrogen_bonds)],
+    ["Halogen bonds", halogen_bonds.map(bondText), kinds(halogen_bonds)],
     ["π-stacking", pi_stacking.map(stackText), pi_stacking.length],
     words("Voids", row.void_fraction ? `${(100 * row.void_fraction).toFixed(1)}% of the cell` : null),
     words("Conformation", row.conformation),
-    ...[...angles].map(([name, own]) => [several ? name : name.split(" ")[1], [own.map((angle) => `${angle}°`).join(", ")], sectors(own)]),
+    ...[...angles].map(([name, own]) => [several ? name : name.split(" ")[1], [own.map((angle) => `${angle}°`).join(", ")]]),
     ["Known form", row.known ? [row.known] : []],
     ["Searched in", [row.searched_group]],
   ];
