@@ -2,10 +2,13 @@
 
 The crystals of a finished run are repeated, each with other digits, so that copies do not compress.
 It needs chromium on PATH. The targets, for 10,000 structures, are 20 MB and 3 s.
+It also times `closepack describe` on 1,000 of the run's CIFs, for which the target is 10 CPU s.
 """
 
+import itertools
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -48,7 +51,15 @@ def browser_cpu():
     return sum(sum(each.cpu_times()[:4]) for each in processes)
 
 
+def describing_cpu(run):
+    files = itertools.islice(itertools.cycle(sorted(Path(run).glob("structures/*.cif"))), 1000)
+    before = sum(psutil.Process().cpu_times()[2:4])
+    subprocess.run([sys.executable, "-m", "closepack", "describe", *files], check=True, capture_output=True)
+    return sum(psutil.Process().cpu_times()[2:4]) - before
+
+
 def main(run, count=10_000):
+    print(f"1,000 crystals described in {describing_cpu(run):.1f} CPU s")
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         folder = shutil.copytree(run, Path(scratch) / "run", ignore=shutil.ignore_patterns("dft", ".*"))
         last = enlarge(folder, int(count))

@@ -52,7 +52,7 @@ _COLUMNS: Columns = {
     "hand": ("Hand", None),
     "conformation": ("Conformation", None),
     "conformer_energy_kj_mol": ("Its cost (kJ/mol)", 2),
-    "network": ("Network", None),
+    "network": ("Joined as", None),
     "motif": ("Motif", None),
     "known": ("Known form", None),
 }
