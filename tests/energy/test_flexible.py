@@ -7,6 +7,7 @@ from made_models import CHEAP, RADII, SMALL_DFT, minima_of, model_of, starts
 from closepack.compare.copies import descriptors
 from closepack.crystal.groups import space_group
 from closepack.crystal.packings import in_p1, shapes_of
+from closepack.energy.anchored import NOISE_KJ_MOL
 from closepack.energy.forcefield import exp6_parameters
 from closepack.energy.lattice import FULL, QUICK, Relaxer
 from closepack.energy.sites import molecule_sites
@@ -65,8 +66,8 @@ def test_at_an_anchor_the_energy_is_that_of_the_rigid_molecule_with_its_own_dft(
     rigid_pose[4:] = type(energy.compound).of_rigid([molecule]).unit((0,)).frames[0][1] @ pose[4:7]
     rigid = Relaxer([sites], found.group(0), FULL).measure(rigid_pose[None]).energies[0]
     strain = own.energy_kj_mol - component.anchors[0].energy_kj_mol
-    assert energy.conformer_energies((0,), pose[None])[0] == pytest.approx(strain, abs=0.3)
-    assert flexible == pytest.approx(rigid + strain, abs=0.5)
+    assert energy.conformer_energies((0,), pose[None])[0] == pytest.approx(strain, abs=2 * NOISE_KJ_MOL)
+    assert flexible - energy.conformer_energies((0,), pose[None])[0] == pytest.approx(rigid, abs=0.4)
 
 
 def test_anchors_go_where_the_low_crystals_are_in_doubt_on_any_number_of_workers(empty_molecule_cache):

@@ -18,14 +18,15 @@ from closepack.prepare.field_fit import energy_design, with_parameters
 from closepack.prepare.field_terms import field_prior
 
 # How far DFT may differ from GFN2-xTB in each kind of term, as a share of its spread before any fit.
-# They are the likeliest for the anchors of five molecules.
-_OF_TORSIONS = {"torsion": 0.8, "dihedral·dihedral": 0.1}
-_OF_CONTACTS = {"screening": 0.3, "pair 1": 0.12, "pair 4": 0.11, "pair 6": 0.07}
-NOISE_KJ_MOL = 0.2
+# Wider spreads suit the anchors of seven molecules a little better, but crystals then slide down slopes of
+# the correction that no anchor has seen.
+_OF_TORSIONS = {"torsion": 0.5, "pucker": 0.15, "dihedral·dihedral": 0.3}
+_OF_CONTACTS = {"screening": 0.1, "pair 1": 0.1, "pair 4": 0.3}
+NOISE_KJ_MOL = 0.4
 _TRUST = 3  # those spreads weigh as much as this many anchors
 # Multipoles vary by this much beyond their trend, within this distance, both in the units of the features.
-_LOCAL_SPREAD, _LOCAL_REACH = 3.0, 1.0
-_ANY_MEAN = 1e6
+_LOCAL_SPREAD, _LOCAL_REACH = 2.0, 0.7
+_ANY_MEAN, _JITTER = 1e6, 0.02
 
 
 class AnchoredSurface:
@@ -77,5 +78,5 @@ class AnchoredSurface:
             local = np.exp(-cdist(features, known, "sqeuclidean") / (2 * _LOCAL_REACH**2))
             return _ANY_MEAN + (features - known[0]) @ (known - known[0]).T + _LOCAL_SPREAD**2 * local
 
-        shares = np.linalg.solve(kernel(known) + NOISE_KJ_MOL**2 * np.eye(len(known)), kernel(wanted).T).T
+        shares = np.linalg.solve(kernel(known) + _JITTER * np.eye(len(known)), kernel(wanted).T).T
         return shares / shares.sum(axis=1, keepdims=True)

@@ -11,7 +11,7 @@ from scipy.sparse import coo_array, csr_array, diags_array
 
 from closepack.arrays import Floats, Ints
 from closepack.kernels.valence import BUFFER, HARMONICS, PAIR_POWERS
-from closepack.molecule.chemistry import HYDROGEN, adjacency, count_neighbours, hydrogen_bond_sites
+from closepack.molecule.chemistry import CARBON, HYDROGEN, adjacency, count_neighbours, hydrogen_bond_sites
 from closepack.molecule.molecule import Molecule
 from closepack.molecule.radii import RadiiSettings, vdw_radii
 from closepack.molecule.valence_coordinates import (
@@ -48,7 +48,10 @@ class Prior:
 
 
 def _valence_terms(molecule: Molecule, valence: ValenceCoordinates) -> Iterator[_Term]:
-    classes, hydrogen = symmetry_classes(molecule).tolist(), (molecule.numbers == HYDROGEN).tolist()
+    classes = symmetry_classes(molecule).tolist()
+    mere_hydrogen = (molecule.numbers == HYDROGEN) & (
+        count_neighbours(molecule, molecule.numbers == CARBON) > 0
+    )
 
     def kind(*atoms: int) -> tuple[int, ...]:
         return tuple(classes[atom] for atom in atoms)
@@ -84,14 +87,16 @@ def _valence_terms(molecule: Molecule, valence: ValenceCoordinates) -> Iterator[
             yield at, bond[centre, end], 0.0, 100.0, ("pyramid·bond", kind(centre, end))
 
     following = defaultdict(list)
-    for row, soft in zip(valence.dihedrals.tolist(), valence.soft, strict=True):
+    for row, soft, in_ring in zip(valence.dihedrals.tolist(), valence.soft, valence.in_ring, strict=True):
         (a, b, c, d), first, at = row, at + 1, at + len(HARMONICS)
         key = bool(soft), chain(*row)
         if not soft:  # the ends of an allene lie across each other
             yield first + _COS2, 0, -6.0 if (b, c) in bond else 6.0, 5.0, ("twist", key)
         spreads = (3.0, 4.0, 1.5, 0.5) if soft else (0.5,)
+        telling = soft and not (mere_hydrogen[a] or mere_hydrogen[d])  # of how far the bond has turned
+        name = ("pucker" if in_ring else "torsion") if telling else "dihedral"
         for harmonic, spread in enumerate(spreads):
-            yield first + harmonic, 0, 0.0, spread, ("torsion" if soft else "dihedral", harmonic, key)
+            yield first + harmonic, 0, 0.0, spread, (name, harmonic, key)
         if (b, c) not in bond:
             continue
         for harmonic in (_COS, _COS2, _COS3) if soft else (_COS,):
@@ -99,7 +104,7 @@ def _valence_terms(molecule: Molecule, valence: ValenceCoordinates) -> Iterator[
             for way in (row, row[::-1]) if harmonic < _COS3 else ():
                 yield first + harmonic, angle[*way[:3]], 0.0, 8.0, ("dihedral·angle", harmonic, kind(*way))
         for way in (row, row[::-1]) if soft else ():
-            if not hydrogen[way[0]] or molecule.numbers[way[1]] in (7, 8):
+            if not mere_hydrogen[way[0]]:
                 following[*way[1:]].append((way[0], first))
     for (b, c, d), starts in following.items():
         for (a, one), (e, other) in product(starts, following.get((d, c, b), [])) if b < d else ():

@@ -32,7 +32,7 @@ _CLASH_KJ_MOL = 120.0  # by MMFF94
 _SHAKE = 0.02  # Å
 _ENERGY_ERROR, _SOLVATION_ERROR, _GRADIENT_ERROR = 0.2, 0.6, 4.0  # kJ/mol and kJ/mol/Å, near the minimum
 # An ion's solvation has these kinds of term alone, with these factors on their spreads.
-_SOLVATION_OF_IONS = dict.fromkeys(("constant", "torsion", "dihedral·dihedral"), 1.0)
+_SOLVATION_OF_IONS = dict.fromkeys(("constant", "torsion", "pucker", "dihedral·dihedral"), 1.0)
 _SOLVATION_OF_IONS |= dict.fromkeys(("screening", "pair 1", "pair 4", "pair 6"), 2.0)
 _HELD_PROTON_KJ_MOL = 10_000.0  # per squared strain: six times its own bond
 _DOUBT_KJ_MOL = 40.0  # a sample this high may have twice those errors

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from closepack.energy.anchored import NOISE_KJ_MOL
 from closepack.energy.lattice import QUICK
 from closepack.energy.model import EnergyModel
 from closepack.molecule.component import Component, dft_energies
-from closepack.prepare.anchors import anchor_at
+from closepack.prepare.anchors import anchor_at, with_torsions_held
 from closepack.prepare.demand import ANCHORS_AT_ONCE, most_anchors
 from closepack.prepare.parallel import run_all
 from closepack.prepare.settings import PrepareSettings
@@ -20,7 +21,8 @@ from closepack.relax.stages import by_row, relaxed
 
 _FIRST_ANCHORS = 2  # those of the lone molecule, at most
 _ANCHORS_PER_BATCH = 10
-_CONSIDERED = 400
+_RESCORED, _CONSIDERED = 2000, 400
+_FOR_THE_LEADER, _DOUBTFUL_LEADER_KJ_MOL = 4, 2.0  # past the default budget, while the lowest is this unsure
 _MOST_HOPE_KJ_MOL = 10.0
 _TEMPERATURE_KJ_MOL = 3.0  # a crystal this much higher matters 1/e as much ...
 _OF_THE_LOWEST = 0.25  # ... and the lowest as much again as this share of them all
@@ -34,12 +36,13 @@ def most_hopeful(minima: Relaxed, energy: EnergyModel, count: int, most_hope_kj_
     return replace(minima[rows], energies_kj_mol=energies)[np.argsort(energies - errors[rows], kind="stable")]
 
 
-def _allowed(component: Component, settings: PrepareSettings, share: float) -> int:
-    """How many more anchors it may have, when this share of its budget is to be spent."""
+def _allowed(component: Component, settings: PrepareSettings, share: float, extra: int) -> int:
+    """How many anchors it may add in this turn, when this share of its budget is to be spent."""
     if not component.space.surfaces or not dft_energies(component.anchors):
         return 0
     most = most_anchors(component.space.lone, settings)
-    return (round(share * most) + _FIRST_ANCHORS - len(component.anchors)) * bool(most)
+    left = round(share * most) + _FIRST_ANCHORS + extra - len(component.anchors)
+    return min(left, _in_one_turn(component)) if most else 0
 
 
 def _in_one_turn(component: Component) -> int:
@@ -54,10 +57,12 @@ def _most_telling(
     hopes = low.energies_kj_mol - by_row(low, energy.conformer_errors).clip(max=_MOST_HOPE_KJ_MOL)
     matters = np.exp(-(hopes - hopes.min()) / _TEMPERATURE_KJ_MOL)
     matters[low.energies_kj_mol.argmin()] += _OF_THE_LOWEST * matters.sum()
+    surface = energy.surface(sum(len(one.conformers) for one in energy.compound.spaces[:component]))
+    assert surface
     parts = [
         (shapes, surface.doubts(shapes), matters[rows])
         for rows, conformations, packings in low.batches()
-        for conformer, surface, shapes in energy.flexible_bodies(conformations, packings.poses)
+        for conformer, _, shapes in energy.flexible_bodies(conformations, packings.poses)
         if energy.compound.component_of(conformer)[0] == component
     ]
     shapes, doubts, weights = map(np.concatenate, zip(*parts, strict=True))
@@ -65,7 +70,10 @@ def _most_telling(
     while weights @ covariance.diagonal() > settled_kj_mol**2:
         variances = covariance.diagonal() + NOISE_KJ_MOL**2
         best = (weights @ covariance**2 / variances).argmax()
-        yield shapes[best]
+        # What is left of a crystal's doubt once its conformation is an anchor, no other anchor can remove.
+        held = with_torsions_held(energy.components[component].space, shapes[best])
+        if np.linalg.norm(surface.doubts(held[None])) > settled_kj_mol:
+            yield shapes[best]
         covariance = covariance - np.outer(covariance[best], covariance[best]) / variances[best]
 
 
@@ -78,19 +86,21 @@ def anchored(
     settled_kj_mol: float = 0.4,
 ) -> EnergyModel:
     """Add anchors in turns, until the low crystals are settled or this share of the budget is spent."""
-    while True:
-        allowed = [min(_allowed(one, settings, share), _in_one_turn(one)) for one in energy.components]
-        if max(allowed) <= 0 or not len(minima):
-            return energy
-        minima = most_hopeful(minima, energy, 2 * _CONSIDERED, _MOST_HOPE_KJ_MOL)
-        low = minima[np.isfinite(minima.energies_kj_mol)][:_CONSIDERED]
+    extra = _FOR_THE_LEADER * (share == 1 and settings.dft_conformations is None)
+    while any(_allowed(one, settings, share, extra) > 0 for one in energy.components) and len(minima):
+        minima = most_hopeful(minima, energy, _RESCORED, _MOST_HOPE_KJ_MOL)
+        low, settled = minima[np.isfinite(minima.energies_kj_mol)][:_CONSIDERED], settled_kj_mol
+        if all(_allowed(one, settings, share, 0) <= 0 for one in energy.components):
+            low, settled = minima.best_first()[:1], max(settled, _DOUBTFUL_LEADER_KJ_MOL)
         picks = [
             (index, shape)
-            for index, count in enumerate(allowed)
-            for _, shape in zip(range(count), _most_telling(low, energy, index, settled_kj_mol), strict=False)
+            for index, one in enumerate(energy.components)
+            for shape in islice(
+                _most_telling(low, energy, index, settled), max(_allowed(one, settings, share, extra), 0)
+            )
         ]
         if not picks:
-            return energy
+            break
         tasks = [
             partial(anchor_at, energy.components[index].space, shape, settings) for index, shape in picks
         ]
@@ -98,3 +108,4 @@ def anchored(
         for (index, _), anchor in zip(picks, run_all(tasks, workers), strict=True):
             components[index] = replace(components[index], anchors=[*components[index].anchors, anchor])
         energy = replace(energy, components=components)
+    return energy

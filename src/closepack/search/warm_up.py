@@ -9,6 +9,7 @@ from closepack.crystal.crystal import Crystal
 from closepack.crystal.groups import space_group
 from closepack.density.estimate import packing_fraction
 from closepack.density.settings import DensitySettings
+from closepack.describe.voids import void_fraction
 from closepack.search.packer import Packer
 from closepack.search.squeezer import Squeezer
 from closepack.search.torus import Torus
@@ -22,6 +23,7 @@ def compile_search() -> None:
     jams = Packer(ball, group).jam(torus.poses(np.ones((2, torus.dimensions))))
     spanning_tree(describe(ball, np.ones(1, int), jams))
     atom = Crystal(3 * np.eye(3), np.ones(1, int), np.zeros((1, 3)))
+    void_fraction(atom.cell, atom.positions, np.ones(1))
     packing_fraction(atom, np.ones(1), DensitySettings.model_validate({"tolerance": 0.1}), 0)
 
 
