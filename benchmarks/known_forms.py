@@ -18,12 +18,15 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import ase.io
 import numpy as np
 import pandas as pd
 from recovery import cpu_seconds
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from closepack.crystal.connectivity import split_molecules
@@ -31,16 +34,18 @@ from closepack.crystal.symmetry import symmetrise
 from closepack.formats.compounds import read_compound
 from closepack.formats.crystals import read_molecular_crystal
 from closepack.formats.tables import write_csv
+from closepack.molecule.chemistry import count_neighbours
 from closepack.molecule.lewis import to_rdkit
 from closepack.molecule.modes import centred
 from closepack.molecule.perception import with_charges
 from closepack.molecule.stereo import relabellings
-from closepack.molecule.superposition import relabelled
+from closepack.molecule.superposition import laid_on, relabelled
 from closepack.prepare.anchors import with_torsions_held
 from closepack.prepare.compound import prepare_compound
 from closepack.prepare.settings import PrepareSettings
 
 MOST_ROWS, IN_REACH, AFFORDABLE_KJ_MOL, AMONG_STARTS = 500, 0.3, 25.0, 0.95
+MOST_LABELLINGS, NEAREST = 200, 100
 
 
 def systems(folder, scratch):
@@ -69,12 +74,20 @@ def systems(folder, scratch):
 def least_rmsd(molecule, shapes):
     """Over the heavy atoms, for the best of the shapes, of either hand and with any labels."""
     heavy, shapes = molecule.numbers > 1, np.asarray(shapes, float)
-    others, squares = centred(shapes[:, heavy]), []
-    for order in relabellings(to_rdkit(molecule)):
-        own = centred(molecule.positions[order][heavy])
-        overlaps = np.linalg.svd(own.T @ others, compute_uv=False).sum(axis=1)
-        squares.append(((own**2).sum() + (others**2).sum(axis=(1, 2)) - 2 * overlaps).min())
-    return np.sqrt(max(min(squares), 0) / heavy.sum())
+    core = heavy & (count_neighbours(molecule, heavy) > 1)  # end atoms are paired afterwards
+    core = core if core.sum() > 3 else heavy
+    others, fits = centred(shapes[:, core]), []
+    for order in relabellings(to_rdkit(molecule))[:MOST_LABELLINGS]:
+        overlaps = np.linalg.svd(centred(molecule.positions[order][core]).T @ others, compute_uv=False)
+        misfits = (others**2).sum(axis=(1, 2)) - 2 * overlaps.sum(axis=1)
+        fits += [(misfits[row], row, order) for row in np.argsort(misfits)[:NEAREST]]
+    unlike, least = np.where(molecule.numbers[heavy, None] == molecule.numbers[heavy], 0, np.inf), np.inf
+    for (_, row, order), hand in product(sorted(fits, key=lambda fit: fit[0])[:NEAREST], (1, -1)):
+        own = laid_on(molecule.positions[order], shapes[row, core], hand, np.flatnonzero(core))[0][heavy]
+        paired = own[linear_sum_assignment(cdist(shapes[row, heavy], own, "sqeuclidean") + unlike)[1]]
+        misses = laid_on(paired, shapes[row, heavy], 1)[0] - shapes[row, heavy]
+        least = min(least, np.sqrt((misses**2).sum(axis=1).mean()))
+    return least
 
 
 def reach(path, space):
