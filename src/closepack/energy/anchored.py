@@ -21,7 +21,7 @@ from closepack.prepare.field_terms import field_prior
 # Wider spreads suit the anchors of seven molecules a little better, but crystals then slide down slopes of
 # the correction that no anchor has seen.
 _OF_TORSIONS = {"torsion": 0.5, "pucker": 0.15, "dihedral·dihedral": 0.3}
-_OF_CONTACTS = {"screening": 0.1, "pair 1": 0.1, "pair 4": 0.3}
+_OF_CONTACTS = {"screening": 0.1, "far screening": 0.1, "pair 1": 0.1, "pair 4": 0.3}
 NOISE_KJ_MOL = 0.4
 _TRUST = 3  # those spreads weigh as much as this many anchors
 # Multipoles vary by this much beyond their trend, within this distance, both in the units of the features.

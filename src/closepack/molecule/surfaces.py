@@ -101,7 +101,9 @@ class TightBinding:
     solvation_gradients: Floats
 
 
-def tight_binding(molecule: Molecule, shapes: Floats, solvated_every: int = 0) -> TightBinding:
+def tight_binding(
+    molecule: Molecule, shapes: Floats, solvated_every: int = 0, solvent: str = ""
+) -> TightBinding:
     """Each shape is solved from scratch, so that its result does not depend on the others."""
     energies, gradients = np.full((2, len(shapes)), np.nan), np.full((2, *shapes.shape), np.nan)
     charges = np.full(shapes.shape[:2], np.nan)
@@ -110,7 +112,7 @@ def tight_binding(molecule: Molecule, shapes: Floats, solvated_every: int = 0) -
         with suppress(TBLiteRuntimeError):
             for solvated in range(1 + bool(solvated_every and index % solvated_every == 0)):
                 if solvated:
-                    calculator.add("alpb-solvation", "acetone")
+                    calculator.add("alpb-solvation", solvent)
                 result = calculator.singlepoint(result)
                 energies[solvated, index], gradients[solvated, index] = (
                     result.get("energy"),

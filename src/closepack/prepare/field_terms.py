@@ -142,7 +142,13 @@ def _pair_entries(
         for key, (power, spread) in product(keys, _PAIR_SPREADS.items()):
             kind = f"{'pair' if apart[a, b] > 2 else 'angle pair'} {power}"
             yield a, b, PAIR_POWERS.index(power), spread / t[a, b] ** power, (kind, key)
-        yield a, b, 0, 0.3 * means[a, 0, b], ("screening", min(apart[a, b], 5))
+        yield (
+            a,
+            b,
+            0,
+            0.3 * means[a, 0, b],
+            ("screening" if apart[a, b] < 5 else "far screening", min(apart[a, b], 5)),
+        )
 
 
 def field_prior(molecule: Molecule, charges: Floats) -> Prior:

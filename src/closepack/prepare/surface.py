@@ -31,9 +31,8 @@ _LONE_WINDOW_KJ_MOL = 10.0
 _CLASH_KJ_MOL = 120.0  # by MMFF94
 _SHAKE = 0.02  # Å
 _ENERGY_ERROR, _SOLVATION_ERROR, _GRADIENT_ERROR = 0.2, 0.6, 4.0  # kJ/mol and kJ/mol/Å, near the minimum
-# An ion's solvation has these kinds of term alone, with these factors on their spreads.
-_SOLVATION_OF_IONS = dict.fromkeys(("constant", "torsion", "pucker", "dihedral·dihedral"), 1.0)
-_SOLVATION_OF_IONS |= dict.fromkeys(("screening", "pair 1", "pair 4", "pair 6"), 2.0)
+# An ion's solvation has only terms that leave its angles alone, with these factors on their spreads.
+_SOLVATION_OF_IONS = {"constant": 1, "torsion": 2, "pucker": 1, "dihedral·dihedral": 2, "far screening": 3}
 _HELD_PROTON_KJ_MOL = 10_000.0  # per squared strain: six times its own bond
 _DOUBT_KJ_MOL = 40.0  # a sample this high may have twice those errors
 _IN_SOFT_MODES, _IN_ANY_MODE = 2.0, 0.15  # kJ/mol, at most
@@ -89,13 +88,13 @@ def learned_surfaces(skeleton: Skeleton, starts: Floats, rng: np.random.Generato
     if not np.isfinite(lowest := first.energies[0]):
         raise InputError(f"GFN2-xTB failed on {formula(molecule)}: try `geometry: none`")
     prior = field_prior(molecule, first.charges[0])
-    # A lone zwitterion would pass its proton on, so its bonds and angles are the solvent's.
+    # A lone zwitterion would pass its proton on, so its bonds and angles are those in water.
     wet = needs_solvent(molecule)
     whole = FieldFit(prior, prior.mean.lowered(-lowest))
     solvation = FieldFit(prior.only(_SOLVATION_OF_IONS) if wet else prior, prior.mean.scaled(0.0))
     shapes = _first_samples(skeleton, starts, count, rng)
     for round_ in range(_ROUNDS):
-        taught = tight_binding(molecule, shapes, solvated_every=1 if wet else 2)
+        taught = tight_binding(molecule, shapes, *((1, "water") if wet else (2, "acetone")))
         energies, gradients = taught.energies, taught.gradients
         if wet:
             energies, gradients = energies + taught.solvation, gradients + taught.solvation_gradients
