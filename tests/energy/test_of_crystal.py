@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 import closepack
 from closepack.cli import app
+from closepack.compare.matching import match_crystals
 from closepack.crystal.connectivity import split_molecules
 from closepack.crystal.groups import space_group
 from closepack.crystal.packings import Packings
@@ -206,3 +207,10 @@ def test_a_whole_run_is_reproduced_and_new_parameters_rerun_only_its_energies(tm
     (tmp_path / "own.yaml").write_text("F: {a: 4e5, b: 4.16, c: 900}\n")
     jobs = set(jobs_of_last_run(run(tmp_path, **settings)))
     assert "relax" in jobs and not jobs & {"prepare", "multipoles", "search", "merge", "filter"}
+
+
+def test_a_flexible_zwitterion_keeps_its_crystal(reference_dir):
+    """Its ammonium used to turn to its own carboxylate, and then to be prised apart."""
+    known = read_molecular_crystal(reference_dir / "crystals" / "glycine_alpha.cif")
+    match = match_crystals(known, crystal_energy(known, relax=True).crystal)
+    assert match.matched == 15 and match.rmsd < 0.35

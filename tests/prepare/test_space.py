@@ -52,8 +52,9 @@ def test_an_ion_keeps_its_protons_and_pays_the_gas_phases_price_for_unfolding(sm
     shapes, lone = space.library.shapes[::16].astype(float), space.lone
     lengths = np.linalg.norm(np.subtract(*lone.positions[lone.bonds.T]), axis=1)
     assert lengths[lone.numbers[lone.bonds].min(axis=1) == 1].max() < 1.13
-    by_xtb = tight_binding(lone, shapes).energies
-    assert np.std(space.surfaces.gas.energies(shapes) - by_xtb) < 0.5 * np.std(by_xtb)
+    by_xtb = tight_binding(lone, shapes, 1, "water").solvation
+    fitted = space.surfaces.solvated.energies(shapes) - space.surfaces.gas.energies(shapes)
+    assert np.std(fitted - by_xtb) < 1 + 0.5 * np.std(by_xtb)
 
 
 def test_the_surface_ignores_hands_and_labels_and_has_the_gradient_of_its_energy():
@@ -93,8 +94,9 @@ def test_enantiomers_are_exact_mirror_images():
     assert to_json(space_of("C[C@H](O)F").inverted().library) == to_json(space_of("C[C@@H](O)F").library)
 
 
-def test_a_pinned_zwitterions_ammonium_is_staggered():
-    glycine = space_of("[NH3+]CC(=O)[O-]", PINNED).lone
+@pytest.mark.parametrize("settings", [PINNED, DEFAULTS])
+def test_a_zwitterions_ammonium_is_staggered(settings):
+    glycine = space_of("[NH3+]CC(=O)[O-]", settings).lone
     assert find_rotors(glycine)[0].dihedral(glycine) % 120 == pytest.approx(60, abs=5)
 
 

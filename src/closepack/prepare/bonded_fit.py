@@ -8,6 +8,7 @@ from scipy.linalg import solve
 from closepack.arrays import Floats, Ints
 from closepack.kernels.bonded_moments import ARMS
 from closepack.molecule.bonded_multipoles import BondedMultipoles, arms
+from closepack.molecule.chemistry import hydrogen_bond_sites
 from closepack.molecule.molecule import Molecule
 from closepack.molecule.multipoles import Multipoles
 
@@ -59,6 +60,9 @@ def bonded_multipoles(molecule: Molecule, multipoles: Multipoles, classes: Ints)
     """Fit the multipoles' potential. Atoms of one class share their weights, so that no labelling matters."""
     own_arms, atoms = arms(molecule), len(classes)
     parameters, moments = _parameters(own_arms, classes), _moments_of_weights(own_arms, molecule.positions)
+    # Moments across an ammonium's bonds would pay a crystal's field to prise those bonds apart.
+    axial = hydrogen_bond_sites(molecule)[0] & (own_arms[:, -1, 0] != own_arms[:, -1, 1])
+    moments[np.ix_(axial, np.setdiff1d(np.arange(_PER_ATOM), [0, 1, 1 + ARMS]))] = 0
     spread = np.zeros((atoms, parameters.max() + 1, 13))
     np.add.at(spread, (np.arange(atoms)[:, None], parameters), moments)
     spread = spread.swapaxes(1, 2).reshape(13 * atoms, -1)

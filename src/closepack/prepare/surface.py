@@ -9,7 +9,8 @@ import numpy as np
 
 from closepack.arrays import Floats
 from closepack.errors import InputError
-from closepack.molecule.chemistry import formula, hydrogen_bond_sites
+from closepack.kernels.valence import HARMONICS
+from closepack.molecule.chemistry import count_neighbours, formula, hydrogen_bond_sites
 from closepack.molecule.component import Surfaces
 from closepack.molecule.embedding import force_field_energy
 from closepack.molecule.ensemble import shares_of, torsion_ensemble
@@ -34,6 +35,7 @@ _ENERGY_ERROR, _SOLVATION_ERROR, _GRADIENT_ERROR = 0.2, 0.6, 4.0  # kJ/mol and k
 # An ion's solvation has only terms that leave its angles alone, with these factors on their spreads.
 _SOLVATION_OF_IONS = {"constant": 1, "torsion": 2, "pucker": 1, "dihedral·dihedral": 2, "far screening": 3}
 _HELD_PROTON_KJ_MOL = 10_000.0  # per squared strain: six times its own bond
+_STAGGERED_KJ_MOL = 10.0  # on each of nine dihedrals
 _DOUBT_KJ_MOL = 40.0  # a sample this high may have twice those errors
 _IN_SOFT_MODES, _IN_ANY_MODE = 2.0, 0.15  # kJ/mol, at most
 
@@ -64,14 +66,18 @@ def _samples(
 
 
 def _with_protons_held(field: ValenceField, molecule: Molecule) -> ValenceField:
-    bonds = field.sources[: field.counts[0]]
-    polar = 1 + np.flatnonzero(hydrogen_bond_sites(molecule)[0][bonds].any(axis=1))
+    """Stiffen their bonds, and stagger each alkyl NH₃⁺, which in the gas phase turns to its own anion."""
+    polar, saturated = hydrogen_bond_sites(molecule)[0], count_neighbours(molecule) == 4
+    ammonium = saturated & (count_neighbours(molecule, polar) == 3)
+    sources = field.source_of_each_coordinate
+    first, second = field.products.T
+    atoms, is_bond = field.sources[sources[first]], (first > 0) & (first <= field.counts[0])
+    stretches = is_bond & (first == second) & polar[atoms].any(axis=1)
+    harmonic = first - np.searchsorted(sources, sources[first])
+    threefold = (second == 0) & (harmonic == HARMONICS.index("cos3"))
+    staggers = threefold & ammonium[atoms[:, 1:3]].any(axis=1) & saturated[atoms[:, 1:3]].all(axis=1)
     return replace(
-        field,
-        weights=field.weights
-        + _HELD_PROTON_KJ_MOL
-        * np.isin(field.products, polar).all(axis=1)
-        * (np.ptp(field.products, axis=1) == 0),
+        field, weights=field.weights + _HELD_PROTON_KJ_MOL * stretches + _STAGGERED_KJ_MOL * staggers
     )
 
 
