@@ -52,19 +52,19 @@ def family(monomer: Monomer) -> str:
     return f"{numbers.max():02d} {monomer.charge:+d} {' '.join(sorted(set(map(group, chosen))))}"
 
 
-def _is_reactive(monomer: Monomer) -> bool:
+def is_reactive(monomer: Monomer) -> bool:
     """Whether a halogen is bonded to anything but carbon, as in HF, Br₂ or PCl₃. Drugs have no such group."""
     return bool(monomer.bonded[np.ix_(np.isin(monomer.numbers, HALOGENS), monomer.numbers != 6)].any())
 
 
-def _class_of(curve: Curve) -> str:
+def class_of(curve: Curve) -> str:
     pair = curve.first, curve.second
-    if any(map(_is_reactive, pair)):
+    if any(map(is_reactive, pair)):
         return "HX, X₂, PX₃"
     return "ionic" if any(one.charge for one in pair) else _CLASSES[curve.rows[0]["set"]]
 
 
-def _distinct_curves() -> list[Curve]:
+def distinct_curves() -> list[Curve]:
     """D442x10 repeats some dimers of D1200 at more separations."""
     ids = {curve.rows[0]["id"] for curve in curves()}
     return [curve for curve in curves() if "D442x10_" + curve.rows[0]["id"].removeprefix("D1200_") not in ids]
@@ -72,13 +72,13 @@ def _distinct_curves() -> list[Curve]:
 
 def read_dimers(mbis: Library, package: Library, chosen: list[Curve] | None = None) -> Dimers:
     rows, tables, parts, count = [], [], [], 0
-    for curve in chosen or _distinct_curves():
+    for curve in chosen or distinct_curves():
         pair = curve.first, curve.second
         tables.append(atoms := stacked([atoms_of(monomer, mbis, package) for monomer in pair]))
         molecules = np.repeat([0, 1], [len(monomer.numbers) for monomer in pair])
         common = {
-            "class": _class_of(curve),
-            "reactive": any(map(_is_reactive, pair)),
+            "class": class_of(curve),
+            "reactive": any(map(is_reactive, pair)),
             "family_a": family(curve.first),
             "family_b": family(curve.second),
             "covered": not np.isnan(atoms["w99"]).any(),

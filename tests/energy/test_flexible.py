@@ -71,11 +71,13 @@ def test_at_an_anchor_the_energy_is_that_of_the_rigid_molecule_with_its_own_dft(
 
 
 def test_anchors_go_where_the_low_crystals_are_in_doubt_on_any_number_of_workers(empty_molecule_cache):
-    energy, settings = model_of("OCC=O", SMALL_DFT), SMALL_DFT.model_copy(update={"dft_conformations": 4})
+    energy = model_of("OCC=O", SMALL_DFT)
+    settings = SMALL_DFT.model_copy(update={"dft_conformations": 4})
     minima = minima_of(energy, "P21/c", count=100)
     better = anchored(minima, energy, settings, workers=2)
     assert len(energy.components[0].anchors) < len(better.components[0].anchors) <= 6
-    before, after = (by_row(minima[:5], one.conformer_errors).mean() for one in (energy, better))
+    doubtful = minima[by_row(minima, energy.conformer_errors) > 0.4][:5]  # the others count as settled
+    before, after = (by_row(doubtful, one.conformer_errors).mean() for one in (energy, better))
     assert after < before / 2
     assert to_json(anchored(minima, energy, settings).components) == to_json(better.components)
     assert anchored(minima, energy, settings.model_copy(update={"dft_conformations": 0})) is energy

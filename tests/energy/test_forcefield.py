@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from closepack.energy.forcefield import atom_types, exp6_parameters
+from closepack.energy.forcefield import atom_types, barely_tested, exp6_parameters, fine_types
 from closepack.energy.parameter_sets import built_in_set
 from closepack.energy.settings import ForceFieldSettings
 from closepack.energy.sites import molecule_sites
 from closepack.errors import InputError
 from closepack.formats.molecules import read_molecules
+from closepack.molecule.multipoles import Multipoles
 from closepack.prepare.electrostatics import multipoles
 from closepack.prepare.settings import PrepareSettings
 
@@ -46,7 +47,7 @@ def test_w99_shortens_bonds_to_hydrogen():
     assert sites.c.tolist() == [978.4, 1286.0, 278.4, 278.4, 278.4, 0]
 
 
-@pytest.mark.parametrize(("smiles", "key"), [("[SiH4]", "Si"), ("[Cl-]", "Cl-"), ("[Ca+2]", "Ca2+")])
+@pytest.mark.parametrize(("smiles", "key"), [("[GeH4]", "Ge"), ("[Cs+]", "Cs+"), ("[Zn+2]", "Zn2+")])
 def test_other_elements_and_ions_need_a_file(tmp_path, smiles, key):
     (molecule,) = read_molecules(smiles)
     with pytest.raises(InputError, match="parameter file.*ranking: density") as refusal:
@@ -79,7 +80,7 @@ def test_a_missing_parameter_file_is_named(tmp_path):
         exp6_parameters(read_molecules("C")[0], ForceFieldSettings(parameter_file=tmp_path / "own.yaml"))
 
 
-def test_the_default_set_is_w99_with_more_dispersion_and_harder_hydroxyl_hydrogens():
+def test_w99_static_is_w99_with_more_dispersion_and_harder_hydroxyl_hydrogens():
     (molecule,) = read_molecules("N#CC(F)(Cl)SCO")
     published, static = (exp6_parameters(molecule, ForceFieldSettings(name=n)) for n in ("w99", "w99-static"))
     hydroxyl = np.array(atom_types(molecule)) == "H_alcohol"
@@ -92,3 +93,58 @@ def test_the_manual_says_which_of_w99s_elements_are_fits():
     fit, w99 = (built_in_set(name).atoms for name in ("fit", "w99"))
     assert {name for name in fit if fit[name] == w99.get(name)} == {"F", "S", "Cl", "Br", "I"}
     assert "FIT's F, S and Cl, and one Br and I" in ForceFieldSettings.model_fields["name"].description
+
+
+@pytest.mark.parametrize(
+    ("smiles", "types"),
+    [
+        ("[NH3+]CC([O-])=O", "C_4 C_carbonyl H_C H_cation N_4 O_anion"),
+        ("CN(C)C=O", "C_4 C_carbonyl H_C H_C3 N_3 O_amide"),
+        ("OCS(=O)(=O)/C=C/[N+](=O)[O-]", "C_3H C_4 H_C H_C3 H_alcohol N_nitro O_H O_SP O_nitro S_4"),
+        ("O=C=O", "C_2 O_1"),
+        ("NOP(=S)B[SiH3]", "B H_N H_hydride N_H2 O_2 P_4 S_1 Si"),
+        ("[Cl-]", "Cl-"),
+    ],
+)
+def test_fine_types(smiles, types):
+    assert (
+        set(fine_types(read_molecules(smiles)[0]))
+        == set(types.split())
+        <= built_in_set("shaped").atoms.keys()
+    )
+
+
+def test_the_default_set_has_every_element_and_ion_of_drugs():
+    wanted = "H B C N O F Si P S Cl Br I F- Cl- Br- I- Li+ Na+ K+ Mg2+ Ca2+"
+    assert {name.split("_")[0] for name in built_in_set(ForceFieldSettings().name).atoms} == set(
+        wanted.split()
+    )
+
+
+def test_a_halogen_is_flattened_along_its_bond():
+    (molecule,) = read_molecules("CBr")
+    sites = molecule_sites(
+        molecule, exp6_parameters(molecule, ForceFieldSettings()), Multipoles.from_charges(np.zeros(5))
+    )
+    carbon, bromine = (np.flatnonzero(molecule.numbers == number)[0] for number in (6, 35))
+    along = sites.positions[bromine] - sites.positions[carbon]
+    along /= np.linalg.norm(along)
+    across = np.linalg.svd(along[None])[2][1]
+    vector, tensor = sites.contacts[bromine, 2:5], sites.contacts[bromine, 5:].reshape(3, 3)
+    tip, side = (vector @ n + n @ tensor @ n for n in (along, across))
+    row = built_in_set("shaped").atoms["Br"]
+    assert tip < side - 0.3 and tip - side == pytest.approx(row.oblong - row.lean, abs=0.1)
+
+
+def test_a_file_makes_its_atoms_round_and_takes_them_off_the_barely_tested(tmp_path):
+    (tmp_path / "own.yaml").write_text("Si: {a: 1e6, b: 3.2, c: 9000}\nC_4: {a: 1e5, b: 3.6, c: 1000}")
+    molecules, own = (
+        read_molecules("C[SiH2]C[O-].[Na+]"),
+        ForceFieldSettings(parameter_file=tmp_path / "own.yaml"),
+    )
+    molecule = max(molecules, key=lambda one: len(one.numbers))
+    assert np.array_equal(
+        exp6_parameters(molecule, own).shapes.any(axis=1), np.isin(molecule.numbers, (1, 8))
+    )
+    assert barely_tested(molecules, ForceFieldSettings()) == ["Si", "Na+"]
+    assert barely_tested(molecules, own) == ["Na+"]

@@ -291,11 +291,11 @@ def methods(parts, folder, tmp_path, open_report):
     return written
 
 
-def test_methods_name_each_stage_and_the_changes_to_the_parameters(page, table):
+def test_methods_name_each_stage_and_the_force_field(page, table):
     text = " ".join(page.inner_text("#methods").split())
     for words in (
         "was built with RDKit, and held rigid",
-        "multiplied by 1.06.",
+        "anisotropic exp-6 parameters",
         "electrostatics were MMFF94 charges",
         "screened with point charges and a real-space cut-off of 7 Å",
         "window for that was 15 kJ/mol",

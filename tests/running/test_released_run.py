@@ -96,7 +96,7 @@ def test_it_opens_collects_and_reruns_with_nothing_lost(folder, copied):
     now = time.time()
     for path in folder.rglob("*"):  # so that no date gives Snakemake a reason to run anything
         os.utime(path, (now, now))
-    options = [f"--set={setting}" for setting in SETTINGS]
+    options = [f"--set={setting}" for setting in (*SETTINGS, "energy.force_field.name=w99-static")]
     command("run", "--molecule=NC=O", "--out", folder.parent, "--cores=1", *options)
     assert {"prepare", "search", "export", "write_report"} <= set(jobs_of_last_run(folder))
     command("dft", "collect", folder)

@@ -125,9 +125,9 @@ def test_plain_snakemake_keeps_out_of_a_running_folder_and_off_its_inputs(tmp_pa
 
 def test_the_smiles_comes_first(tmp_path, capsys):
     with pytest.raises(InputError, match="no parameters"):
-        closepack.predict("[SiH3][C@H](F)C", out=tmp_path)
+        closepack.predict("[GeH3][C@H](F)C", out=tmp_path)
     first, second = capsys.readouterr().err.splitlines()
-    assert first == f"SMILES: {Chem.CanonSmiles('[SiH3][C@H](F)C')}" and "chiral" in second
+    assert first == f"SMILES: {Chem.CanonSmiles('[GeH3][C@H](F)C')}" and "chiral" in second
     closepack.pack("OC", 1, effort=0.01)
     assert capsys.readouterr().err.startswith("SMILES: CO\n")
 
@@ -135,8 +135,8 @@ def test_the_smiles_comes_first(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("molecule", "settings", "message"),
     [
-        ("[SiH4]", {}, "no parameters for Si"),
-        ("CCN.Cl", {}, "no parameters for the ion Cl-"),
+        ("[GeH4]", {}, "no parameters for Ge"),
+        ("CCN.Cl", {"energy": {"force_field": {"name": "w99"}}}, "no parameters for the ion Cl-"),
         ("[Fe+2].[O-]C=O.[O-]C=O", {"ranking": "density"}, "no van der Waals radius for Fe"),
         ("CO", {"prepare": {"functional": "b3lpy"}}, "no functional named 'b3lpy'"),
         ("CO", {"prepare": {"functional": "wb97x-d"}}, "cannot use the functional"),

@@ -143,8 +143,8 @@ def test_a_metal_salt_runs_to_its_dft_inputs(tmp_path, ion, smiles):
         (["--molecule", "C(C"], "SMILES"),
         (["--molecule", "C", "--set", "serch.rounds=2"], "nearest valid one is `search`"),
         (
-            ["--molecule", "[SiH4]", "--set", "space_groups=1", "--set", "search.starts=10"],
-            "no parameters for Si",
+            ["--molecule", "[GeH4]", "--set", "space_groups=1", "--set", "search.starts=10"],
+            "no parameters for Ge",
         ),
         ([], "--molecule"),
     ],

@@ -11,6 +11,7 @@ from closepack.energy.forcefield import Exp6Sites
 from closepack.energy.lattice import Accuracy, Minimised, Relaxer
 from closepack.energy.sites import Sites, molecule_sites
 from closepack.kernels.bonded_moments import Arms
+from closepack.kernels.bundles import PARTS
 from closepack.kernels.flexing import Flexure
 from closepack.kernels.lanes import WIDTH
 from closepack.kernels.minimise import Limits, new_descent
@@ -39,12 +40,14 @@ class FlexibleSites:
         The share of its first arm by which each site lies short of its nucleus.
     moments : (anchors, atoms, 1 + ARMS + ARMS²)
         The charge, and the weights of the other moments about the site, in the unit of `Sites`.
+    shapes : (atoms, ARMS + ARMS²)
     """
 
     sites: Sites
     arms: Ints
     shifts: Floats
     moments: Floats
+    shapes: Floats
 
 
 def _about_sites(moments: BondedMultipoles, shifts: Floats) -> Floats:
@@ -66,7 +69,9 @@ def flexible_sites(molecule: Molecule, exp6: Exp6Sites, anchors: Sequence[Bonded
     sites = molecule_sites(
         molecule, exp6, replace(Multipoles.from_charges(charges), screening_charges=screening)
     )
-    return FlexibleSites(sites, own_arms, shifts, np.array([_about_sites(one, shifts) for one in anchors]))
+    moments = np.array([_about_sites(one, shifts) for one in anchors])
+    shapes = np.zeros_like(moments[0, :, 1:]) if exp6.shapes is None else exp6.shapes
+    return FlexibleSites(sites, own_arms, shifts, moments, shapes)
 
 
 class FlexibleRelaxer(Relaxer):
@@ -92,14 +97,16 @@ class FlexibleRelaxer(Relaxer):
         own_arms = np.vstack([body.arms + start for body, start in zip(bodies, starts, strict=False)])[atoms]
         shifts = np.concatenate([body.shifts for body in bodies])[atoms]
         weights = np.vstack([body.moments.mean(axis=0)[:, 1:] for body in bodies])[atoms] * real[:, None]
-        lanes: Floats = np.zeros((len(atoms), 12 * WIDTH), accuracy.precision)
+        shapes = np.vstack([body.shapes for body in bodies])[atoms] * real[:, None]
+        lanes: Floats = np.zeros((len(atoms), 3 * PARTS * WIDTH), accuracy.precision)
         self._model = FlexibleLattice(
             flexure=flexure,
             lattice=lattice._replace(waves=lattice.waves._replace(by_site=lanes)),
             seats=seats._replace(atoms=np.column_stack([atoms, own_arms[:, 0, 0]]), shares=shifts),
             arms=Arms(own_arms.reshape(len(atoms), -1), weights),
+            shapes=Arms(own_arms.reshape(len(atoms), -1), shapes),
             uncut=lattice.splitting._replace(cutoff=_EVERYWHERE, last_coulomb=0.0, last_dispersion=0.0),
-            by_site=np.zeros((12, len(atoms)), accuracy.precision),
+            by_site=np.zeros((3 * PARTS, len(atoms)), accuracy.precision),
         )
         self._relax, self._constant, self._moments_of = relax_flexible_batch, 0.0, moments_of
         self._descent = new_descent(*self._levers, len(flexure.joints.modes), starts[-1])

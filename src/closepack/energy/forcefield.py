@@ -1,15 +1,18 @@
 """Atom types and exp-6 parameters: E = A exp(−Br) − C/r⁶, in kJ/mol and Å."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from closepack.arrays import Floats
-from closepack.energy.parameter_sets import built_in_set, read_parameters
+from closepack.arrays import Bools, Floats
+from closepack.energy.parameter_sets import ShapedExp6, built_in_set, read_parameters
 from closepack.energy.settings import ForceFieldSettings
 from closepack.errors import InputError
+from closepack.kernels.bonded_moments import ARMS
+from closepack.molecule.bonded_multipoles import arms
 from closepack.molecule.chemistry import CARBON, HYDROGEN, NITROGEN, OXYGEN, adjacency, count_neighbours
-from closepack.molecule.elements import SYMBOLS
+from closepack.molecule.elements import COVALENT_RADII, SYMBOLS
 from closepack.molecule.molecule import Molecule
 
 
@@ -23,21 +26,28 @@ class Exp6Sites:
         In kJ/mol, 1/Å and kJ/mol Å⁶.
     positions : (atoms, 3)
         In Å, in the frame of `Molecule.positions`.
+    hydrogen_bonding : (atoms, 2)
+        Each site's donor and acceptor. The products of one's with the other's lower ln A.
+    shapes : (atoms, ARMS + ARMS²)
+        Weights on each atom's `arms`, for a vector d and a tensor S. Towards n, ln A rises by d·n + n·S·n.
     """
 
     a: Floats
     b: Floats
     c: Floats
     positions: Floats
+    hydrogen_bonding: Floats | None = None
+    shapes: Floats | None = None
 
 
 def exp6_parameters(molecule: Molecule, settings: ForceFieldSettings) -> Exp6Sites:
     built_in = built_in_set(settings.name)
     own = read_parameters(settings.parameter_file) if settings.parameter_file else {}
     rows = []
-    for name in atom_types(molecule):
+    for name, fine in zip(atom_types(molecule), fine_types(molecule), strict=True):
         element = name.split("_")[0]
-        row = own.get(name) or own.get(element) or built_in.atoms.get(name) or built_in.atoms.get(element)
+        row = own.get(name) or own.get(element)
+        row = row or built_in.atoms.get(fine if built_in.fine_types else name) or built_in.atoms.get(element)
         if row is None:
             what = f"the ion {element}" if element.endswith(("+", "-")) else element
             raise InputError(
@@ -46,9 +56,34 @@ def exp6_parameters(molecule: Molecule, settings: ForceFieldSettings) -> Exp6Sit
                 f"`{element}: {{a: …, b: …, c: …}}`), "
                 "or rank by packing alone with `ranking: density`"
             )
-        rows.append((row.a, row.b, row.c))
-    a, b, c = np.array(rows, dtype=float).T.copy()
-    return Exp6Sites(a, b, c, _foreshortened(molecule, built_in.hydrogen_shift_angstrom))
+        rows.append([getattr(row, key, 0.0) for key in ShapedExp6.model_fields])
+    return sites_of(molecule, np.array(rows, dtype=float), built_in.hydrogen_shift_angstrom)
+
+
+def barely_tested(molecules: Sequence[Molecule], settings: ForceFieldSettings) -> list[str]:
+    """The elements and ions whose built-in parameters rest on hardly any molecular crystal."""
+    own = read_parameters(settings.parameter_file) if settings.parameter_file else {}
+    present = {name for molecule in molecules for name in atom_types(molecule)} - own.keys()
+    return [name for name in built_in_set(settings.name).barely_tested if name in present]
+
+
+def sites_of(molecule: Molecule, rows: Floats, hydrogen_shift: float) -> Exp6Sites:
+    """From the fields of each atom's `ShapedExp6`.
+
+    Towards n, ln A rises by lean·(b·n) + oblong·((b·n)² − b²/3) for each bond b of the atom, in units of the
+    sum of its covalent radii. For an end atom, `flat` acts like `oblong` on its neighbour's other bonds.
+    """
+    a, b, c, donor, acceptor, lean, oblong, flat = rows.T.copy()
+    ends = arms(molecule)
+    per_length = (ends[..., 0] != ends[..., 1]) / COVALENT_RADII[molecule.numbers[ends]].sum(axis=2)
+    at_atom = ends == np.arange(len(rows))[:, None, None]
+    outward = at_atom[..., 0].astype(float) - at_atom[..., 1]
+    squares = np.where(outward, oblong[:, None], flat[:, None]) * per_length**2
+    tensors = (squares[..., None] * np.eye(ARMS)).reshape(len(rows), -1)
+    shapes = np.hstack([lean[:, None] * outward * per_length, tensors])
+    return Exp6Sites(
+        a, b, c, _foreshortened(molecule, hydrogen_shift), np.column_stack([donor, acceptor]), shapes
+    )
 
 
 def atom_types(molecule: Molecule) -> list[str]:
@@ -75,6 +110,43 @@ def atom_types(molecule: Molecule) -> list[str]:
         return f"O_{np.clip(degree, 1, 2)}" if number == OXYGEN else SYMBOLS[number]
 
     return list(map(type_of, numbers, adjacency(molecule), neighbours, hydrogens))
+
+
+def fine_types(molecule: Molecule) -> list[str]:
+    """The types of the `shaped` set, which split some of W99's."""
+    numbers, types = molecule.numbers, np.array(atom_types(molecule), dtype=object)
+    bonded, neighbours = adjacency(molecule), count_neighbours(molecule)
+
+    def beside(atoms: Bools) -> Bools:
+        return bonded @ atoms
+
+    hydrogen, carbon, nitrogen = (numbers == element for element in (HYDROGEN, CARBON, NITROGEN))
+    oxo, bound = types == "O_1", neighbours > 0
+    oxos, saturated = count_neighbours(molecule, oxo), hydrogen | carbon & (neighbours == 4)
+    anionic = np.where(carbon, (oxos > 1) & (neighbours == 3), molecule.charge < 0)
+    rules = {  # the later ones win
+        "H_C3": hydrogen & beside(carbon & ~saturated),
+        "H_S": hydrogen & beside(numbers == 16),
+        "H_hydride": hydrogen & beside(np.isin(numbers, (5, 14, 15))),
+        "H_cation": (types == "H_N") & (beside(neighbours == 4) | (molecule.charge > 0)),
+        "C_3H": (types == "C_3") & beside(hydrogen),
+        "C_carbonyl": (types == "C_3") & (oxos > 0),
+        "N_3": (types == "N_noH") & (neighbours == 3),
+        "N_amine": nitrogen & (neighbours == 3) & ~beside(~saturated),
+        "N_nitro": nitrogen & (oxos > 1),
+        "N_4": nitrogen & (neighbours == 4),
+        "O_H": (types == "O_2") & beside(hydrogen),
+        "O_amide": oxo & beside(carbon & beside(nitrogen & (neighbours == 3))),
+        "O_SP": oxo & beside(numbers > 10),
+        "O_anion": oxo & beside(anionic),
+        "O_nitro": oxo & beside(nitrogen & (neighbours > 1)),
+        "S_1": (numbers == 16) & (neighbours == 1),
+        "S_4": (numbers == 16) & (neighbours > 2),
+        "P_4": (numbers == 15) & (neighbours > 3),
+    }
+    for name, atoms in rules.items():
+        types[atoms & bound] = name
+    return types.tolist()
 
 
 def _foreshortened(molecule: Molecule, shift: float) -> Floats:

@@ -13,11 +13,11 @@ from closepack.crystal.packings import image_space, kernel_symmetry
 from closepack.devices import Device, on_device
 from closepack.energy.sites import Sites
 from closepack.kernels.bounds import Bounds
-from closepack.kernels.bundles import bundled
+from closepack.kernels.bundles import PARTS, bundled
 from closepack.kernels.images import IMAGE
 from closepack.kernels.lanes import WIDTH
 from closepack.kernels.minimise import PER_LEVER, Limits, new_descent
-from closepack.kernels.pair_energy import Splitting
+from closepack.kernels.pair_energy import CHARGE, DONOR, Splitting
 from closepack.kernels.relax import Lattice, move_batch, own_energy, relax_batch
 from closepack.kernels.wave_energy import WaveVectors
 from closepack.units import KJ_MOL_PER_GPA_A3
@@ -38,6 +38,8 @@ class Accuracy:
         Of the real-space sum, in Å. Very large cells get a longer one.
     sharpness
         α·cutoff. Both sums lose terms of about exp(−sharpness²).
+    faintest
+        The first so many kJ/mol of each repulsion ignore the atoms' shapes, so distant pairs are quick.
     """
 
     multipoles: bool
@@ -45,6 +47,7 @@ class Accuracy:
     sharpness: float
     precision: type
     limits: Limits
+    faintest: float = 1e-3
 
 
 SCREENING = Accuracy(
@@ -54,7 +57,12 @@ QUICK = Accuracy(
     True, 7.5, 2.7, np.float32, Limits(decrease=1e-3, force=0.2, step=0.4, evaluations=200, noise=1e-2)
 )
 FULL = Accuracy(
-    True, 11.0, 3.7, np.float64, Limits(decrease=1e-7, force=2e-3, step=0.3, evaluations=300, noise=1e-4)
+    True,
+    11.0,
+    3.7,
+    np.float64,
+    Limits(decrease=1e-7, force=2e-3, step=0.3, evaluations=300, noise=1e-4),
+    1e-5,
 )
 
 
@@ -80,7 +88,7 @@ def _summed_operations(group: SpaceGroup) -> Ints:
     return np.flatnonzero((np.linalg.det(group.rotations) > 0) | ~has_inversion)
 
 
-def _splitting(accuracy: Accuracy) -> Splitting:
+def _splitting(accuracy: Accuracy, shaped: bool) -> Splitting:
     x, alpha = accuracy.sharpness, accuracy.sharpness / accuracy.cutoff
     gaussian, wave_cutoff = math.exp(-x * x), 2 * alpha * x
     return Splitting(
@@ -92,6 +100,7 @@ def _splitting(accuracy: Accuracy) -> Splitting:
         last_wave_coulomb=gaussian / wave_cutoff**2,
         last_wave_dispersion=((1 - 2 * x**2) * gaussian + 2 * math.sqrt(math.pi) * x**3 * math.erfc(x)) / 3,
         multipoles=accuracy.multipoles,
+        faintest=accuracy.faintest if shaped else math.inf,
     )
 
 
@@ -103,7 +112,7 @@ def _counted_twice(sites: Sites, splitting: Splitting) -> float:
     uncut = (Splitting(a, _EVERYWHERE, 0.0, 0.0, 0.0, 0.0, 0.0, multipoles) for a in (0.0, alpha))
     bare, screened = (own_energy(bundles, splitting, np.int32(0)) for splitting in uncut)
     by_rank = np.repeat([1, 2 * alpha**2 / 3, 8 * alpha**4 / 5], [1, 3, 9])
-    each_site = alpha / math.sqrt(math.pi) * (by_rank * table[:, -13:] ** 2).sum()
+    each_site = alpha / math.sqrt(math.pi) * (by_rank * table[:, CHARGE:DONOR] ** 2).sum()
     return bare - screened + each_site - alpha**6 / 12 * (sites.exp6[:, 2] ** 2).sum()
 
 
@@ -130,7 +139,7 @@ class Relaxer:
     ) -> None:
         atoms, operations = np.array([len(body.positions) for body in bodies]), len(group.rotations)
         accuracy = _balanced(accuracy, atoms.sum() * operations)
-        splitting = _splitting(accuracy)
+        splitting = _splitting(accuracy, any(body.shaped for body in bodies))
         bundles, self._atom_of_site = bundled(
             [body.table(accuracy.cutoff, accuracy.multipoles) for body in bodies], accuracy.precision
         )
@@ -154,7 +163,7 @@ class Relaxer:
             atoms=atoms,
             total_dispersion=float(sum(body.exp6[:, 2].sum() for body in bodies)),
             operations=_summed_operations(group),
-            by_site=np.zeros((0, 12 * WIDTH), accuracy.precision),
+            by_site=np.zeros((0, 3 * PARTS * WIDTH), accuracy.precision),
         )
         stiffness = _STIFFNESS * max(float(atoms.mean()) / _MOST_ATOMS_AT_STIFFNESS, 1.0)
         self._lattice = Lattice(

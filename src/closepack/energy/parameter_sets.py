@@ -23,12 +23,24 @@ class Exp6(Section):
     c: float = Field(ge=0)
 
 
+class ShapedExp6(Exp6):
+    """The same for an atom that is not round. `forcefield.sites_of` says what each number does."""
+
+    donor: float = 0.0
+    acceptor: float = 0.0
+    lean: float = 0.0
+    oblong: float = 0.0
+    flat: float = 0.0
+
+
 class ParameterSet(Section):
     """One file of `parameters/`. Its `atoms`, by type or element, add to those of the set that it extends."""
 
     source: str
-    atoms: dict[str, Exp6]
+    atoms: dict[str, ShapedExp6]
     extends: str | None = None
+    fine_types: bool = False
+    barely_tested: tuple[str, ...] = ()
     inherited_dispersion_factor: float = 1.0
     hydrogen_shift_angstrom: float = 0.0
 
@@ -39,7 +51,7 @@ def built_in_set(name: str) -> ParameterSet:
     path = _FOLDER / f"{name}.yaml"
     own = ParameterSet.model_validate(parse_yaml(path.read_text(encoding="utf-8"), str(path)))
     inherited = {
-        key: Exp6(a=atom.a, b=atom.b, c=own.inherited_dispersion_factor * atom.c)
+        key: atom.model_copy(update={"c": own.inherited_dispersion_factor * atom.c})
         for key, atom in (built_in_set(own.extends).atoms if own.extends else {}).items()
     }
     return own.model_copy(update={"atoms": inherited | own.atoms})

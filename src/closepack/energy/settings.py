@@ -13,16 +13,17 @@ _WINDOW_KJ_MOL, _FLEXIBLE_WINDOW_KJ_MOL = 15.0, 25.0
 class ForceFieldSettings(Section):
     """The repulsion and dispersion between atoms of different molecules."""
 
-    name: Literal["w99-static", "w99", "fit"] = Field(
-        "w99-static",
-        description="The exp-6 parameter set: Williams's W99 with 6% more dispersion and harder O–H "
-        "hydrogens, which suits static lattice energies from multipoles; W99 as published; or FIT. W99 "
-        "gives only H, C, N and O: all three sets share FIT's F, S and Cl, and one Br and I.",
+    name: Literal["shaped", "w99-static", "w99", "fit"] = Field(
+        "shaped",
+        description="The exp-6 parameter set. `shaped` is closepack's own, whose atoms are not round, and "
+        "the only one with B, Si, P and ions. The others are Williams's W99 with 6% more dispersion and "
+        "harder O–H hydrogens; W99 as published; and FIT. W99 gives only H, C, N and O: those three sets "
+        "share FIT's F, S and Cl, and one Br and I.",
     )
     parameter_file: Path | None = Field(
         default=None,
         description="A YAML file that adds to the set or replaces parts of it, with lines such as "
-        "`Si: {a: 1.0e6, b: 3.2, c: 9000}` in kJ/mol and Å. Keys are elements, atom types, or ions (`Cl-`).",
+        "`Se: {a: 1.0e6, b: 3.2, c: 9000}` in kJ/mol and Å. Keys are elements, atom types, or ions (`Cl-`).",
     )
 
 

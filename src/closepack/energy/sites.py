@@ -7,6 +7,7 @@ import numpy as np
 from closepack.arrays import Floats
 from closepack.crystal.bodies import principal_frame
 from closepack.energy.forcefield import Exp6Sites
+from closepack.molecule.bonded_multipoles import arms, on_arms
 from closepack.molecule.molecule import Molecule
 from closepack.molecule.multipoles import Multipoles
 from closepack.units import COULOMB
@@ -24,16 +25,24 @@ class Sites:
         The charge, the dipole and a third of the quadrupole, times √COULOMB.
     charges : (atoms,)
         The charges that stand in for all the moments, in the same unit.
+    contacts : (atoms, 14) or None
+        The donor and the acceptor, then the vector and the tensor of the shape.
     """
 
     positions: Floats
     exp6: Floats
     moments: Floats
     charges: Floats
+    contacts: Floats | None = None
+
+    @property
+    def shaped(self) -> bool:
+        return self.contacts is not None and bool(self.contacts[:, 2:].any())
 
     def table(self, reach: float, multipoles: bool) -> Floats:
         moments = self.moments if multipoles else np.pad(self.charges[:, None], ((0, 0), (0, 12)))
-        return np.column_stack([self.positions, np.full(len(moments), reach), self.exp6, moments])
+        contacts = np.zeros((len(moments), 14)) if self.contacts is None else self.contacts
+        return np.column_stack([self.positions, np.full(len(moments), reach), self.exp6, moments, contacts])
 
 
 def _moved_charges(molecule: Molecule, sites: Floats, charges: Floats) -> Floats:
@@ -42,6 +51,13 @@ def _moved_charges(molecule: Molecule, sites: Floats, charges: Floats) -> Floats
     moved = np.linalg.norm((sites - molecule.positions)[atoms], axis=1)
     passed = charges[atoms] * moved / np.linalg.norm(sites[atoms] - sites[others], axis=1)
     return charges + np.bincount(atoms, passed, len(charges)) - np.bincount(others, passed, len(charges))
+
+
+def _contacts(molecule: Molecule, exp6: Exp6Sites, axes: Floats) -> Floats | None:
+    if exp6.shapes is None or exp6.hydrogen_bonding is None:
+        return None
+    vectors, tensors = on_arms(arms(molecule), molecule.positions @ axes.T, exp6.shapes)
+    return np.column_stack([exp6.hydrogen_bonding, vectors, tensors.reshape(-1, 9)])
 
 
 def molecule_sites(molecule: Molecule, exp6: Exp6Sites, multipoles: Multipoles) -> Sites:
@@ -57,4 +73,5 @@ def molecule_sites(molecule: Molecule, exp6: Exp6Sites, multipoles: Multipoles) 
         exp6=np.column_stack([np.sqrt(exp6.a), exp6.b / 2, np.sqrt(exp6.c)]),
         moments=np.sqrt(COULOMB) * np.column_stack([charges, dipoles @ axes.T, quadrupoles.reshape(-1, 9)]),
         charges=np.sqrt(COULOMB) * _moved_charges(molecule, exp6.positions, multipoles.screening_charges),
+        contacts=_contacts(molecule, exp6, axes),
     )

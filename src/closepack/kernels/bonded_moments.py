@@ -3,6 +3,7 @@
     μ = Σ d_b·b,   Q = Σ q_bc·(b ⊗ c − ⅓ b·c).
 
 They turn with a torsion, turn over with a nitrogen, and suit a mirror image, with no local axes to choose.
+The shape of each atom has the same form.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,6 @@ from typing import NamedTuple
 from closepack.arrays import Floats, Ints
 from closepack.kernels.bundles import column
 from closepack.kernels.jit import inline, routine
-from closepack.kernels.pair_energy import DIPOLE, QUADRUPOLE
 from closepack.kernels.vectors import ZERO, Matrix, Vector, add, add_row, load, scale, subtract, transform
 
 ARMS = 4
@@ -56,7 +56,8 @@ def traceless(diagonal: Vector, off: Vector) -> Matrix:
 
 
 @routine
-def set_moments(arms: Arms, shape: Floats, sites: Floats) -> None:
+def set_moments(arms: Arms, shape: Floats, rows: Floats) -> None:
+    """Set the first twelve rows: the dipole, and the three rows of the quadrupole."""
     for site in range(len(arms.atoms)):
         bonds, dipole, diagonal, off = _all_arms(arms, shape, site), ZERO, ZERO, ZERO
         for b in range(ARMS):
@@ -66,17 +67,17 @@ def set_moments(arms: Arms, shape: Floats, sites: Floats) -> None:
             off = add(off, (u[1] * v[2], u[0] * v[2], u[0] * v[1]))
         quadrupole = traceless(diagonal, off)
         for axis in range(3):
-            sites[DIPOLE + axis, site] = dipole[axis]
+            rows[axis, site] = dipole[axis]
             for row in range(3):
-                sites[QUADRUPOLE + 3 * row + axis, site] = quadrupole[row][axis]
+                rows[3 + 3 * row + axis, site] = quadrupole[row][axis]
 
 
 @routine
 def through_moments(arms: Arms, shape: Floats, by_site: Floats, by_atom: Floats) -> None:
-    """Add to the atoms' gradient, from the (12, sites) gradient by the parts that `add_lanes` names."""
+    """Add to the atoms' gradient, from nine rows by the moments, in the parts that `add_lanes` names."""
     for site in range(len(arms.atoms)):
-        bonds, by_dipole = _all_arms(arms, shape, site), column(by_site, 3, site)
-        by_quadrupole = traceless(column(by_site, 6, site), column(by_site, 9, site))
+        bonds, by_dipole = _all_arms(arms, shape, site), column(by_site, 0, site)
+        by_quadrupole = traceless(column(by_site, 3, site), column(by_site, 6, site))
         for b in range(ARMS):
             pull = scale(2.0, transform(_partner(arms, bonds, site, b), by_quadrupole))
             pull = add(pull, scale(arms.weights[site, b], by_dipole))

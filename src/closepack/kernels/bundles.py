@@ -12,6 +12,7 @@ from closepack.kernels.vectors import ZERO, Matrix, Vector, add, transform
 
 LaneVector = tuple[Lanes, Lanes, Lanes]
 X, RANGE = 0, 3  # rows of `sites`: the three coordinates, then how far the site's influence reaches
+BY_MOMENTS, BY_SHAPE, PARTS = 1, 4, 7  # of a site's gradient: see `add_lanes`
 BATCH = 64  # sites whose bits fit in one integer
 
 
@@ -77,7 +78,8 @@ def put_vector(rows: Floats, row: int, first: int, v: LaneVector) -> None:
 def add_lanes(by_site: Floats, site: int, part: int, v: LaneVector) -> None:
     """Add to a site's gradient, whose lanes are summed only at the end.
 
-    Its parts are by the position, the dipole, and the diagonal and off-diagonal of the quadrupole.
+    Its parts are by the position, the dipole, and the diagonal and off-diagonal of the quadrupole. Three
+    more of the same kinds are by the site's shape.
     """
     for axis in range(3):
         first = (3 * part + axis) * WIDTH
@@ -85,10 +87,12 @@ def add_lanes(by_site: Floats, site: int, part: int, v: LaneVector) -> None:
 
 
 @inline
-def add_moment_lanes(by_site: Floats, site: int, parts: tuple[LaneVector, LaneVector, LaneVector]) -> None:
-    add_lanes(by_site, site, 1, parts[0])
-    add_lanes(by_site, site, 2, parts[1])
-    add_lanes(by_site, site, 3, parts[2])
+def add_moment_lanes(
+    by_site: Floats, site: int, first: int, parts: tuple[LaneVector, LaneVector, LaneVector]
+) -> None:
+    add_lanes(by_site, site, first, parts[0])
+    add_lanes(by_site, site, first + 1, parts[1])
+    add_lanes(by_site, site, first + 2, parts[2])
 
 
 @inline

@@ -1,4 +1,4 @@
-"""The real-space energy between two rigid molecules: exp-6, and multipoles up to quadrupoles.
+"""The real-space energy between two rigid molecules: exp-6 with shaped atoms, and multipoles to quadrupoles.
 
 Dispersion and electrostatics are both screened, as Ewald's splitting α asks.
 """
@@ -39,8 +39,12 @@ from closepack.kernels.vectors import (
 
 # More rows of `Bundles.sites`: √A, B/2 and √C, then moments in √(kJ/mol Å), with Q = Θ/3 as three rows.
 REPULSION, STEEPNESS, DISPERSION, CHARGE, DIPOLE, QUADRUPOLE = 4, 5, 6, 7, 8, 11
+# Then how far a site gives and takes hydrogen bonds, and its shape, which is laid out like its moments.
+DONOR, ACCEPTOR, SHAPE = 20, 21, 22
 # No atoms of different molecules come this close in a crystal, and exp-6 collapses only further in.
 WALL = 1.15
+# Between shaped sites, a core adds CORE_KJ_MOL·(CORE − r)³. It stops even an ion from pulling in a hydrogen.
+CORE, CORE_KJ_MOL = 1.6, 1e4
 LaneMatrix = tuple[LaneVector, LaneVector, LaneVector]
 
 
@@ -55,6 +59,7 @@ class Splitting(NamedTuple):
     last_wave_coulomb: float
     last_wave_dispersion: float
     multipoles: bool  # or charges alone
+    faintest: float = math.inf  # only the repulsion above this is shaped
 
 
 @inline
@@ -63,32 +68,36 @@ def totals(v: LaneVector) -> Vector:
 
 
 @inline
-def quadrupole_at(rows: np.ndarray, site: int) -> Matrix:
-    return (
-        column(rows, QUADRUPOLE, site),
-        column(rows, QUADRUPOLE + 3, site),
-        column(rows, QUADRUPOLE + 6, site),
-    )
+def _tensor_at(rows: np.ndarray, row: int, site: int) -> Matrix:
+    return column(rows, row, site), column(rows, row + 3, site), column(rows, row + 6, site)
 
 
 @inline
-def _quadrupoles(rows: np.ndarray, first: int) -> LaneMatrix:
-    return (
-        get_vector(rows, QUADRUPOLE, first),
-        get_vector(rows, QUADRUPOLE + 3, first),
-        get_vector(rows, QUADRUPOLE + 6, first),
-    )
+def quadrupole_at(rows: np.ndarray, site: int) -> Matrix:
+    return _tensor_at(rows, QUADRUPOLE, site)
+
+
+@inline
+def _tensors(rows: np.ndarray, row: int, first: int) -> LaneMatrix:
+    return get_vector(rows, row, first), get_vector(rows, row + 3, first), get_vector(rows, row + 6, first)
+
+
+@inline
+def _place_ranks(bundles: Bundles, row: int, body: int, rotation: Matrix) -> None:
+    """Turn a vector, and the tensor that follows it."""
+    for first in blocks(bundles, body, WIDTH):
+        put_vector(bundles.placed, row, first, transform(get_vector(bundles.sites, row, first), rotation))
+        turned = compose(transpose(compose(_tensors(bundles.sites, row + 3, first), rotation)), rotation)
+        for axis in range(3):
+            put_vector(bundles.placed, row + 3 + 3 * axis, first, turned[axis])
 
 
 @routine
-def place_moments(bundles: Bundles, body: int, rotation: Matrix) -> None:
-    for first in blocks(bundles, body, WIDTH):
-        put_vector(
-            bundles.placed, DIPOLE, first, transform(get_vector(bundles.sites, DIPOLE, first), rotation)
-        )
-        turned = compose(transpose(compose(_quadrupoles(bundles.sites, first), rotation)), rotation)
-        for row in range(3):
-            put_vector(bundles.placed, QUADRUPOLE + 3 * row, first, turned[row])
+def place_moments(bundles: Bundles, splitting: Splitting, body: int, rotation: Matrix) -> None:
+    if splitting.multipoles:
+        _place_ranks(bundles, DIPOLE, body, rotation)
+    if splitting.faintest < math.inf:
+        _place_ranks(bundles, SHAPE, body, rotation)
 
 
 @inline
@@ -120,7 +129,7 @@ def higher_moments(
     b5 = (9.0 * b4 + rung * climb**4) * per_square
     charge_i, charge_k = get(bundles.sites, CHARGE, bundle), bundles.sites[CHARGE, site]
     dipole_i, dipole_k = get_vector(bundles.sites, DIPOLE, bundle), column(bundles.placed, DIPOLE, site)
-    quad_i, quad_k = _quadrupoles(bundles.sites, bundle), quadrupole_at(bundles.placed, site)
+    quad_i, quad_k = _tensors(bundles.sites, QUADRUPOLE, bundle), quadrupole_at(bundles.placed, site)
     di_r, dk_r = dot(dipole_i, r), dot(dipole_k, r)
     qi_r, qk_r = transform(r, quad_i), transform(r, quad_k)
     r_qi_r, r_qk_r = dot(r, qi_r), dot(r, qk_r)
@@ -166,11 +175,12 @@ def higher_moments(
 @inline
 def isotropic_terms(
     sites: np.ndarray, splitting: Splitting, bundle: int, site: int, squared: Lanes, own: bool
-) -> tuple[Lanes, Lanes, tuple[Lanes, Lanes, Lanes]]:
-    """Return E, the factor of −r in ∂E/∂r, and what `higher_moments` needs to climb on from B₁.
+) -> tuple[Lanes, Lanes, tuple[Lanes, Lanes, Lanes], tuple[Lanes, Lanes, Lanes]]:
+    """Return E, the factor of −r in ∂E/∂r, and what `higher_moments` and `shaped_repulsion` go on from.
 
-    With x = αr, E = A·exp(−Br) − C·exp(−x²)(1 + x² + x⁴/2)/r⁶ + qq·erfc(x)/r. Between a molecule's `own`
-    sites, the unscreened terms are taken off. That leaves what cancels their share of the wave sum.
+    With x = αr, E = A·exp(−Br − h) − C·exp(−x²)(1 + x² + x⁴/2)/r⁶ + qq·erfc(x)/r, where h pairs each site's
+    donor with the other's acceptor. Between a molecule's `own` sites, the unscreened terms are taken off.
+    That leaves what cancels their share of the wave sum.
     """
     alpha = splitting.alpha
     apart = if_less(squared, 1e-6, 0.0, 1.0)  # a site meets itself in its own molecule
@@ -182,7 +192,9 @@ def isotropic_terms(
     gaussian = inside * decay(x_squared)
 
     steepness = get(sites, STEEPNESS, bundle) + sites[STEEPNESS, site]
-    repulsion = inside * get(sites, REPULSION, bundle) * sites[REPULSION, site] * decay(steepness * distance)
+    fall = steepness * distance + get(sites, DONOR, bundle) * sites[ACCEPTOR, site]
+    fall += get(sites, ACCEPTOR, bundle) * sites[DONOR, site]
+    repulsion = inside * get(sites, REPULSION, bundle) * sites[REPULSION, site] * decay(fall)
     dispersing = gaussian * (1.0 + x_squared * (1.0 + 0.5 * x_squared))
     screening = gaussian * scaled_erfc(alpha * distance)
     if own:
@@ -197,7 +209,45 @@ def isotropic_terms(
     energy += charges * (b0 - inside * splitting.last_coulomb)
     outward = steepness * repulsion * per_distance + charges * b1
     outward -= strength * (6.0 * screened + alpha**6 * gaussian) * per_square
-    return energy, outward, (b1, rung, per_square)
+    return energy, outward, (b1, rung, per_square), (repulsion, steepness, per_distance)
+
+
+@inline
+def shaped_repulsion(
+    bundles: Bundles,
+    faintest: float,
+    bundle: int,
+    site: int,
+    r: LaneVector,
+    contact: tuple[Lanes, Lanes, Lanes],
+) -> tuple[Lanes, LaneVector, LaneVector, LaneMatrix]:
+    """Return what the core, and the shapes of the bundle's sites i and one placed site k, add to repulsion.
+
+    Along the unit vector n from i to k, it is multiplied by exp((dᵢ − dₖ)·n + n·(Sᵢ + Sₖ)·n). The results are
+    E, ∂E/∂r, ∂E/∂(a turn of i's shape), and the gradient by i's shape, in the parts of `higher_moments`.
+    """
+    repulsion, steepness, per_distance = contact
+    n = scale(per_distance, r)
+    distance = dot(n, r)
+    lean_i, lean_k = get_vector(bundles.sites, SHAPE, bundle), column(bundles.placed, SHAPE, site)
+    si_n = transform(n, _tensors(bundles.sites, SHAPE + 3, bundle))
+    s_n = add(si_n, transform(n, _tensor_at(bundles.placed, SHAPE + 3, site)))
+    half_way = add(subtract(lean_i, lean_k), s_n)
+    factor, by_n = decay(0.0 - dot(half_way, n)), add(half_way, s_n)
+    felt = if_less(repulsion, faintest, 0.0, 1.0)
+    shaped = felt * (repulsion - faintest) * factor
+    sideways = shaped * per_distance
+    inward = felt * steepness * repulsion * (factor - 1.0) + sideways * dot(by_n, n)
+    depth = if_less(distance, CORE, CORE - distance, 0.0) * felt
+    inward += 3.0 * CORE_KJ_MOL * depth * depth
+    by_lean = scale(shaped, n)
+    diagonal, off = symmetric_product(n, by_lean)
+    return (
+        shaped - felt * (repulsion - faintest) + CORE_KJ_MOL * depth * depth * depth,
+        subtract(scale(sideways, by_n), scale(inward, n)),
+        cross(add(lean_i, scale(2.0, si_n)), by_lean),
+        (by_lean, diagonal, off),
+    )
 
 
 @routine
@@ -206,8 +256,7 @@ def pair_energy(
 ) -> tuple[float, Vector, Vector, bool]:
     """Return E, ∂E/∂offset and ∂E/∂(the body's turn), and whether any two atoms are inside the wall."""
     place_sites(bundles, other, offset, rotation)
-    if splitting.multipoles:
-        place_moments(bundles, other, rotation)
+    place_moments(bundles, splitting, other, rotation)
     sites = bundles.sites
     zero = filled(get(sites, X, 0), 0.0)
     energy, by_offset, by_turn, closest = zero, (zero, zero, zero), (zero, zero, zero), zero + math.inf
@@ -221,8 +270,15 @@ def pair_energy(
                 r = subtract(column(bundles.placed, X, site), own)
                 squared = dot(r, r)
                 closest = if_less(squared, closest, squared, closest)
-                share, outward, ladder = isotropic_terms(sites, splitting, bundle, site, squared, False)
+                share, outward, ladder, contact = isotropic_terms(
+                    sites, splitting, bundle, site, squared, False
+                )
                 energy += share
+                if which_less(splitting.faintest - contact[0], 0.0):
+                    more, by_r, turn, _ = shaped_repulsion(
+                        bundles, splitting.faintest, bundle, site, r, contact
+                    )
+                    energy, pull, by_turn = energy + more, add(pull, by_r), add(by_turn, turn)
                 if splitting.multipoles:
                     more, radial, sideways, turn, _, _ = higher_moments(
                         bundles, bundle, site, r, splitting.alpha, ladder

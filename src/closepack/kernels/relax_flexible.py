@@ -8,13 +8,13 @@ import numpy as np
 from closepack.arrays import Bools, Floats
 from closepack.kernels.bonded_moments import Arms, set_moments, through_moments
 from closepack.kernels.bounds import find_neighbours
-from closepack.kernels.bundles import column
+from closepack.kernels.bundles import BY_MOMENTS, BY_SHAPE, column
 from closepack.kernels.flexing import Flexure, add_strain, clear_atoms, move_and_flex, split
 from closepack.kernels.images import TOO_MANY, Symmetry, add_to, body_count, gather, place, unit_volume
 from closepack.kernels.jit import PerPose, Scratch, kernel, routine
 from closepack.kernels.joints import force_and_torque
 from closepack.kernels.minimise import GRADIENT, Descent, Limits, forget_curvature, minimiser
-from closepack.kernels.pair_energy import CHARGE, DIPOLE, DISPERSION, Splitting, quadrupole_at
+from closepack.kernels.pair_energy import CHARGE, DIPOLE, DISPERSION, SHAPE, Splitting, quadrupole_at
 from closepack.kernels.relax import Lattice
 from closepack.kernels.seats import Seats, reshape
 from closepack.kernels.site_forces import add_column, collect, pair_forces
@@ -27,8 +27,9 @@ class FlexibleLattice(NamedTuple):
     lattice: Lattice
     seats: Seats
     arms: Arms
+    shapes: Arms  # of the atoms
     uncut: Splitting  # for a molecule's own sites
-    by_site: Scratch[Floats]  # (12, sites)
+    by_site: Scratch[Floats]  # (3·PARTS, sites)
 
 
 @routine
@@ -58,7 +59,7 @@ def _own_share(model: FlexibleLattice, bodies: int) -> float:
 @routine
 def _onto_atoms(model: FlexibleLattice, shape: Floats, gradient: Floats) -> None:
     """Pass the sites' gradient on to the atoms, whose torque is that on their body."""
-    flexure, lattice, seats, _, uncut, by_site = model
+    flexure, lattice, seats, _, _, uncut, by_site = model
     clear_atoms(flexure)
     for site in range(by_site.shape[1]):
         unsigned: Any = np.uint64(site)
@@ -67,7 +68,9 @@ def _onto_atoms(model: FlexibleLattice, shape: Floats, gradient: Floats) -> None
         add_row(flexure.by_atom, seats.atoms[site, 0], scale(1.0 - seats.shares[site], force))
         add_row(flexure.by_atom, seats.atoms[site, 1], scale(seats.shares[site], force))
     if uncut.multipoles:
-        through_moments(model.arms, shape, by_site, flexure.by_atom)
+        through_moments(model.arms, shape, by_site[3 * BY_MOMENTS :], flexure.by_atom)
+    if uncut.faintest < math.inf:
+        through_moments(model.shapes, shape, by_site[3 * BY_SHAPE :], flexure.by_atom)
     first = flexure.joints.first
     for body in range(len(first) - 1):
         torque = force_and_torque(shape, flexure.by_atom, first[body], first[body + 1])[1]
@@ -84,7 +87,9 @@ def _enthalpy(
     pose, shape = split(model.flexure, state)
     reshape(model.seats, shape, bundles, bounds)
     if splitting.multipoles:
-        set_moments(model.arms, shape, bundles.sites)
+        set_moments(model.arms, shape, bundles.sites[DIPOLE:])
+    if splitting.faintest < math.inf:
+        set_moments(model.shapes, shape, bundles.sites[SHAPE:])
     count = find_neighbours(symmetry, pose, bounds, splitting.cutoff, images)
     if count == TOO_MANY:
         return math.inf

@@ -8,6 +8,8 @@ from closepack.arrays import Floats
 from closepack.kernels.bonded_moments import traceless
 from closepack.kernels.bundles import (
     BATCH,
+    BY_MOMENTS,
+    BY_SHAPE,
     Bundles,
     LaneVector,
     X,
@@ -24,10 +26,12 @@ from closepack.kernels.jit import inline, routine
 from closepack.kernels.lanes import WIDTH, filled, get, if_less, put, take_lowest, total, which_less
 from closepack.kernels.pair_energy import (
     WALL,
+    LaneMatrix,
     Splitting,
     higher_moments,
     isotropic_terms,
     place_moments,
+    shaped_repulsion,
     totals,
 )
 from closepack.kernels.vectors import Matrix, Vector, add, compose, dot, project, scale, subtract, transpose
@@ -36,6 +40,13 @@ from closepack.kernels.vectors import Matrix, Vector, add, compose, dot, project
 @inline
 def _add_bundle(by_site: Floats, part: int, bundle: int, weight: float, v: LaneVector) -> None:
     put_vector(by_site, 3 * part, bundle, add(get_vector(by_site, 3 * part, bundle), scale(weight, v)))
+
+
+@inline
+def _add_ranks(by_site: Floats, part: int, bundle: int, weight: float, parts: LaneMatrix) -> None:
+    _add_bundle(by_site, part, bundle, weight, parts[0])
+    _add_bundle(by_site, part + 1, bundle, weight, parts[1])
+    _add_bundle(by_site, part + 2, bundle, weight, parts[2])
 
 
 @inline
@@ -55,17 +66,24 @@ def _taken(lanes: Floats, site: int, part: int) -> Vector:
 
 
 @inline
+def _collect_ranks(
+    lanes: Floats, site: int, part: int, weight: float, rotation: Matrix, by_site: Floats
+) -> None:
+    add_column(by_site, part, site, weight, project(_taken(lanes, site, part), rotation))
+    q = traceless(_taken(lanes, site, part + 1), _taken(lanes, site, part + 2))
+    q = compose(compose(rotation, q), transpose(rotation))
+    add_column(by_site, part + 1, site, weight, (q[0][0], q[1][1], q[2][2]))
+    add_column(by_site, part + 2, site, weight, (q[1][2], q[0][2], q[0][1]))
+
+
+@inline
 def collect(
     lanes: Floats, site: int, multipoles: bool, weight: float, rotation: Matrix, by_site: Floats
 ) -> None:
     """Move a site's gradient from its lanes to `by_site`, and turn it back by the rotation."""
     add_column(by_site, 0, site, weight, project(_taken(lanes, site, 0), rotation))
     if multipoles:
-        add_column(by_site, 1, site, weight, project(_taken(lanes, site, 1), rotation))
-        q = traceless(_taken(lanes, site, 2), _taken(lanes, site, 3))
-        q = compose(compose(rotation, q), transpose(rotation))
-        add_column(by_site, 2, site, weight, (q[0][0], q[1][1], q[2][2]))
-        add_column(by_site, 3, site, weight, (q[1][2], q[0][2], q[0][1]))
+        _collect_ranks(lanes, site, BY_MOMENTS, weight, rotation, by_site)
 
 
 @routine
@@ -85,13 +103,12 @@ def pair_forces(
     """
     (body, other), (offset, rotation), sites = bodies, placed, bundles.sites
     place_sites(bundles, other, offset, rotation)
-    if splitting.multipoles:
-        place_moments(bundles, other, rotation)
+    place_moments(bundles, splitting, other, rotation)
     zero = filled(get(sites, X, 0), 0.0)
     nothing, extra, own_weight = (zero, zero, zero), splitting.cutoff * own, weight * (1 + own)
     energy, by_offset, closest = zero, nothing, zero + math.inf
     for batch in blocks(bundles, other, BATCH):
-        met = np.uint64(0)
+        met, touched = np.uint64(0), np.uint64(0)
         for bundle in blocks(bundles, body, WIDTH):
             near = placed_near(bundles, bundle, other, batch, extra)
             if not near:
@@ -104,8 +121,18 @@ def pair_forces(
                 r = subtract(column(bundles.placed, X, site), position)
                 squared = dot(r, r)
                 closest = if_less(squared, closest, squared, closest)
-                share, outward, ladder = isotropic_terms(sites, splitting, bundle, site, squared, own)
+                share, outward, ladder, contact = isotropic_terms(
+                    sites, splitting, bundle, site, squared, own
+                )
                 by_r = scale(0.0 - outward, r)
+                if which_less(splitting.faintest - contact[0], 0.0):
+                    more, push, _, on_own = shaped_repulsion(
+                        bundles, splitting.faintest, bundle, site, r, contact
+                    )
+                    share, by_r = share + more, add(by_r, push)
+                    _add_ranks(by_site, BY_SHAPE, bundle, weight, on_own)
+                    add_moment_lanes(lanes, site, BY_SHAPE, (scale(-1.0, on_own[0]), on_own[1], on_own[2]))
+                    touched |= np.uint64(1) << index
                 if splitting.multipoles:
                     more, radial, sideways, _, on_own, on_other = higher_moments(
                         bundles, bundle, site, r, splitting.alpha, ladder
@@ -117,16 +144,17 @@ def pair_forces(
                         add(by_moments[2], on_own[2]),
                     )
                     if not own:
-                        add_moment_lanes(lanes, site, on_other)
+                        add_moment_lanes(lanes, site, BY_MOMENTS, on_other)
                 if not own:
                     add_lanes(lanes, site, 0, by_r)
                 energy, pull = energy + share, add(pull, by_r)
             by_offset = add(by_offset, pull)
             _add_bundle(by_site, 0, bundle, -own_weight, pull)
             if splitting.multipoles:
-                _add_bundle(by_site, 1, bundle, own_weight, by_moments[0])
-                _add_bundle(by_site, 2, bundle, own_weight, by_moments[1])
-                _add_bundle(by_site, 3, bundle, own_weight, by_moments[2])
+                _add_ranks(by_site, BY_MOMENTS, bundle, own_weight, by_moments)
+        while touched:
+            index, touched = take_lowest(touched)
+            _collect_ranks(lanes, np.uint64(batch) + index, BY_SHAPE, weight, rotation, by_site)
         while met and not own:
             index, met = take_lowest(met)
             collect(lanes, np.uint64(batch) + index, splitting.multipoles, weight, rotation, by_site)

@@ -81,7 +81,7 @@ def _whole_power_of_two(_: Any, whole: Any) -> Any:
 
 @inline
 def decay(x: Lanes) -> Lanes:
-    """Return exp(−x) for x ≥ 0. It stops falling at 2⁻⁶⁰, since subnormal numbers are slow."""
+    """Return exp(−x), for x above −80. It stops falling at 2⁻⁶⁰, since subnormal numbers are slow."""
     power = x * (-1 / math.log(2))
     power = if_less(power, -60.0, -60.0, power)
     whole = rounded(power)

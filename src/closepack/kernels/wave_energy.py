@@ -17,7 +17,16 @@ import math
 from typing import NamedTuple
 
 from closepack.arrays import Floats, Ints
-from closepack.kernels.bundles import Bundles, LaneVector, X, add_lanes, add_moment_lanes, column, get_vector
+from closepack.kernels.bundles import (
+    BY_MOMENTS,
+    Bundles,
+    LaneVector,
+    X,
+    add_lanes,
+    add_moment_lanes,
+    column,
+    get_vector,
+)
 from closepack.kernels.images import (
     TOO_MANY,
     Images,
@@ -73,7 +82,7 @@ class WaveVectors(NamedTuple):
     atoms: Ints  # (bodies,) sites without the padding
     total_dispersion: float  # Σ √C over the asymmetric unit
     operations: Ints  # those to sum over: with a centre of inversion, only the proper ones
-    by_site: Scratch[Floats]  # (sites, 12·WIDTH), or no rows for rigid bodies: see `add_lanes`
+    by_site: Scratch[Floats]  # (sites, 3·PARTS·WIDTH), or no rows for rigid bodies: see `add_lanes`
 
 
 @routine
@@ -210,7 +219,9 @@ def wave_energy(
                         add_lanes(waves.by_site, site, 0, scale(by_phase, local))
                         if splitting.multipoles:
                             diagonal, off = symmetric_product(local, scale(0.0 - in_phase, local))
-                            add_moment_lanes(waves.by_site, site, (scale(lagging, local), diagonal, off))
+                            add_moment_lanes(
+                                waves.by_site, site, BY_MOMENTS, (scale(lagging, local), diagonal, off)
+                            )
                     if splitting.multipoles:
                         by_local = add(by_local, scale(lagging, column(sites, DIPOLE, site)))
                         by_local = subtract(

@@ -42,3 +42,11 @@ def arms(molecule: Molecule) -> Ints:
         ends = ends if len(ends) <= ARMS else ends[: hub != atom]  # any four of more would break its symmetry
         rows.append([(hub, end) for end in ends] + [(atom, atom)] * (ARMS - len(ends)))
     return np.array(rows)
+
+
+def on_arms(own_arms: Ints, positions: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Return each atom's vector and traceless tensor, from its (atoms, ARMS + ARMS²) weights."""
+    bonds = positions[own_arms[..., 1]] - positions[own_arms[..., 0]]
+    tensors = bonds.swapaxes(1, 2) @ weights[:, ARMS:].reshape(-1, ARMS, ARMS) @ bonds
+    traces = np.einsum("aii,jk->ajk", tensors, np.eye(3) / 3)
+    return np.einsum("ab,abi->ai", weights[:, :ARMS], bonds), tensors - traces

@@ -13,8 +13,11 @@ from closepack.molecule.molecule import Molecule
 from closepack.molecule.multipoles import Multipoles
 
 _SHELLS = (0.6, 1.5)  # Å beyond the van der Waals surface
-_RESTRAINT = 3e-3  # changing a moment by 1 (in e and Å) costs as much as this RMS error in e/Å ...
-_RIDGE = 1e-3  # ... and so does a weight of 1: nearly flat arms must not make large moments when they pucker
+_RESTRAINT = 3e-3  # changing a moment by 1 (in e and Å) costs as much as this RMS error in e/Å
+# The same for a weight of 1. Weights that cancel in one shape make large moments in the next, and with less
+# than half of this a zwitterion's field pulls it apart to get them.
+_RIDGE = 4e-3
+_CHARGE_RESTRAINT = 1e-3  # and for a screening charge
 _PER_ATOM = 1 + ARMS + ARMS**2
 
 
@@ -80,8 +83,8 @@ def bonded_multipoles(molecule: Molecule, multipoles: Multipoles, classes: Ints)
 
     of_class = (classes[:, None] == np.unique(classes)).astype(float)
     shared, start = of_class.T @ metric[::13], _class_means(multipoles.screening_charges, classes)
-    normal = shared[:, ::13] @ of_class + _RIDGE**2 * of_class.T @ of_class
-    pull = shared @ given.ravel() + _RIDGE**2 * of_class.T @ start
+    normal = shared[:, ::13] @ of_class + _CHARGE_RESTRAINT**2 * of_class.T @ of_class
+    pull = shared @ given.ravel() + _CHARGE_RESTRAINT**2 * of_class.T @ start
     screening = of_class @ _least_squares(normal, pull, of_class.sum(axis=0), molecule.charge)
     quadrupoles = weights[:, 1 + ARMS :].reshape(-1, ARMS, ARMS)
     return BondedMultipoles(

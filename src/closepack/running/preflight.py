@@ -8,6 +8,7 @@ from closepack.dft.checks import check_dft
 from closepack.errors import InputError
 from closepack.molecule.molecule import Molecule
 from closepack.prepare.settings import PrepareSettings
+from closepack.progress import note
 from closepack.running.formula_unit import read_unit
 
 _LAST_OF_DEFAULT_BASIS = 18  # argon
@@ -57,6 +58,14 @@ def _require_elements(config: Config) -> None:
             exp6_parameters(molecule, config.energy.force_field)
             _require_preparable(molecule, config.prepare.suited_to(molecule))
         vdw_radii(molecule.numbers, config.radii)
+    if config.ranking == "energy":
+        from closepack.energy.forcefield import barely_tested
+
+        if rare := barely_tested(molecules, config.energy.force_field):
+            note(
+                f"The force field is barely tested for {', '.join(rare)}. Expect larger errors than the "
+                "usual few kJ/mol, and re-rank more crystals with DFT."
+            )
 
 
 def preflight(config: Config) -> None:

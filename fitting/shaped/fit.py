@@ -1,0 +1,119 @@
+"""Fit the `shaped` force field, and score it on the families that each fold's fit did not see.
+
+    python -m fitting.shaped.fit [VARIANT]...
+
+`shaped` is written into the package. The scores of each variant go to `results/shaped.csv`.
+"""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from importlib import resources
+from pathlib import Path
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from closepack.arrays import Floats
+from closepack.energy.forcefield import exp6_parameters
+from closepack.energy.parameter_sets import ShapedExp6
+from closepack.energy.settings import ForceFieldSettings
+from closepack.energy.sites import Sites, molecule_sites
+from closepack.errors import InputError
+from closepack.formats.atomic import write_text
+from fitting.shaped.objective import Weights, solved
+from fitting.shaped.scores import outcomes, summary, table_of
+from fitting.shaped.study import Study
+from fitting.shaped.unknowns import HYDROGEN_SHIFT, TYPES, first_guess, rows_of
+from fitting.tables import RESULTS
+
+SCORES = RESULTS / "shaped.csv"
+_SHAPES = ("lean", "oblong", "flat")
+VARIANTS = {
+    "round": Weights(without=(*_SHAPES, "acceptor")),
+    "round, with hydrogen bonds": Weights(without=_SHAPES),
+    "shaped": Weights(),
+}
+_DAMPINGS = (30.0, 10.0, 3.0, 1.0, 0.0, 0.0)  # one for each round from the first guess
+_FEWEST_COMPOUNDS = 3  # in the crystals of the fit, or an element is barely tested
+_HEADER = """\
+# Written by `python -m fitting.shaped.fit`, in kJ/mol and Å. `forcefield.py` explains the fields.
+source: >-
+  closepack's own fit, which starts from W99. Its data are the dimer energies of the NCI Atlas (J. Řezáč and
+  co-workers; DFT-SAPT by E. Masumian and A. D. Boese), S66x8, X40x10 and the ionic sets of refdata; the
+  periodic DFT of S. R. Whittleton, A. Otero-de-la-Roza and E. R. Johnson, and of Genarris; X23b; the known
+  forms, rivals and DFT of the CPOSS database (S. L. Price's group); and handbook values for simple salts.
+fine_types: true
+"""
+
+
+def write_parameters(study: Study, unknowns: Floats) -> None:
+    compounds: dict[str, set[str]] = {name.split("_")[0]: set() for name in TYPES}
+    for system, placed in study.placed.items():
+        for index in placed[0].conformers * (system.kind != "salt"):
+            for kind in study.bodies[index].types:
+                compounds[TYPES[kind].split("_")[0]].add(study.conformers[index].monomer.species)
+    rare = [element for element, own in compounds.items() if len(own) < _FEWEST_COMPOUNDS]
+    lines = [f"barely_tested: [{', '.join(rare)}]", f"hydrogen_shift_angstrom: {HYDROGEN_SHIFT}", "atoms:"]
+    for name, row in sorted(zip(TYPES, rows_of(unknowns).tolist(), strict=True)):
+        fields = zip(ShapedExp6.model_fields, map(round, row, (None, 4, 1, 3, 3, 3, 3, 3)), strict=True)
+        lines.append(f"  {name}: {{{', '.join(f'{key}: {value}' for key, value in fields if value)}}}")
+    path = Path(str(resources.files("closepack.energy"))) / "parameters" / "shaped.yaml"
+    write_text(path, _HEADER + "\n".join(lines) + "\n")
+
+
+def _published(study: Study, name: str, index: int) -> Sites:
+    one, settings = study.conformers[index], ForceFieldSettings.model_validate({"name": name})
+    return molecule_sites(one.molecule, exp6_parameters(one.molecule, settings), one.multipoles)
+
+
+def _fitted(study: Study, unknowns: Floats, index: int) -> Sites:
+    return study.bodies[index].sites(rows_of(unknowns))
+
+
+def scored(study: Study, sites_of_folds: list[Callable[[int], Sites]]) -> pd.DataFrame:
+    found = {}
+    for fold, sites in zip(study.folds, map(cache, sites_of_folds), strict=True):
+        for system in fold:
+            with suppress(InputError):  # a published set lacks some elements
+                found[system] = outcomes(study, system, sites)
+    return table_of(found)
+
+
+def fitted(study: Study, name: str) -> list[Floats]:
+    """Return the unknowns from all the data, and then those of each fold."""
+    unknowns, weights = first_guess(), VARIANTS[name]
+    for damping in _DAMPINGS:
+        at = study.linearised(unknowns)
+        unknowns = solved(at, weights, damping=damping)
+    found = [unknowns]
+    for fold in study.folds:  # the second round is about a point that the fold's own data chose
+        species = study.species(fold)
+        found.append(
+            solved(study.linearised(solved(at, weights, fold, species), fold), weights, fold, species)
+        )
+    return found
+
+
+def main() -> None:
+    study = Study()
+    for name in sys.argv[1:] or ["w99-static", *VARIANTS]:
+        if name in VARIANTS:
+            unknowns, *of_folds = fitted(study, name)
+            if name == "shaped":
+                write_parameters(study, unknowns)
+            table = scored(study, [partial(_fitted, study, own) for own in of_folds])
+        else:
+            table = scored(study, [partial(_published, study, name)] * len(study.folds))
+        others = [pd.read_csv(SCORES).query("model != @name")] if SCORES.exists() else []
+        table = pd.concat([*others, table.assign(model=name)]).set_index(["model", "kind", "system"])
+        write_text(SCORES, table.sort_index().round(3).to_csv())
+    table = pd.read_csv(SCORES)
+    shared = table[table.groupby(["kind", "system"])["model"].transform("size") == table["model"].nunique()]
+    print(pd.DataFrame({name: summary(own) for name, own in shared.groupby("model")}).round(2).to_string())
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()

@@ -1,0 +1,76 @@
+"""All the crystals and clusters, their folds, and their minima under one set of unknowns."""
+
+from collections.abc import Collection
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from closepack.arrays import Floats
+from fitting.shaped.clusters import cluster_data, cluster_errors
+from fitting.shaped.ions import salts
+from fitting.shaped.minima import minimum
+from fitting.shaped.monomers import placed_systems
+from fitting.shaped.objective import Linearised
+from fitting.shaped.rivals import with_own_rivals
+from fitting.shaped.slopes import Body
+from fitting.shaped.systems import System
+from fitting.shaped.unknowns import rows_of
+
+FOLDS = 5
+_MOST_DRIFTS = 12  # of a landscape
+_FEWEST_RIVALS = 5
+
+
+class Study:
+    def __init__(self) -> None:
+        self.conformers, placed = placed_systems()
+        placed |= with_own_rivals(self.conformers, placed)
+        self.placed = {
+            system: own
+            for system, own in (placed | salts(self.conformers)).items()
+            if system.kind != "forms"
+            or (own[0].observed and sum(not one.observed for one in own) >= _FEWEST_RIVALS)
+        }
+        self.bodies = [Body.of(one.molecule, one.multipoles) for one in self.conformers]
+        self.data = cluster_data()
+        self.folds = self._dealt()
+
+    def species(self, systems: list[System]) -> set[str]:
+        """Their molecules, but for water and lone ions."""
+        chosen = {
+            index for system in systems for placed in self.placed[system] for index in placed.conformers
+        }
+        monomers = (self.conformers[index].monomer for index in chosen)
+        return {
+            one.species for one in monomers if len(one.numbers) > 1 and not one.species.startswith("H2O+")
+        }
+
+    def _dealt(self) -> list[list[System]]:
+        """Systems with a family or a molecule in common stay together. The largest groups are dealt first."""
+        systems = list(self.placed)
+        marks = [self.species([system]) | {system.family} for system in systems]
+        count, labels = connected_components(
+            np.array([[bool(one & other) for one in marks] for other in marks])
+        )
+        groups = [[systems[index] for index in np.flatnonzero(labels == label)] for label in range(count)]
+        folds: list[list[System]] = [[] for _ in range(FOLDS)]
+        for group in sorted(groups, key=lambda own: (-len(own), own[0].name)):
+            kinds = {system.kind for system in group}
+            min(folds, key=lambda fold: (sum(one.kind in kinds for one in fold), len(fold))).extend(group)
+        return folds
+
+    def linearised(self, unknowns: Floats, unseen: Collection[System] = ()) -> Linearised:
+        """Crystals that collapse are left out, and counted."""
+        rows, minima, lost = rows_of(unknowns), {}, []
+        sites = [body.sites(rows) for body in self.bodies]
+        for system, crystals in self.placed.items():
+            found = []
+            for index, placed in enumerate([] if system in unseen else crystals):
+                parts = ([own[one] for one in placed.conformers] for own in (self.bodies, sites))
+                if own := minimum(placed, *parts, rows, not system.has_rivals and index < _MOST_DRIFTS):
+                    found.append((placed, own))
+                else:
+                    lost.append(system.name)
+            minima[system] = found
+        print(f"{len(lost)} reached no minimum: {' '.join(sorted(set(lost)))}", flush=True)
+        return Linearised(unknowns, minima, self.data, *cluster_errors(self.data, unknowns))

@@ -1,0 +1,117 @@
+"""The numbers that are fitted, their first guesses, and how far each may stray from those.
+
+Each atom type has a size, ln B, ln √C and the five further fields of `ShapedExp6`. The size is ln √A − B·R/2
+at a typical contact R, which the data fix almost whatever B is.
+"""
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from closepack.arrays import Floats
+from closepack.energy.parameter_sets import built_in_set
+
+QUANTITIES = ("size", "steepness", "dispersion", "donor", "acceptor", "lean", "oblong", "flat")
+HYDROGEN_SHIFT = 0.1  # Å
+
+# Each type starts from one of `w99-static`, or else from a rough A, B and C.
+_FROM_W99 = {
+    "H": ("H_C", "H_C3", "H_S", "H_hydride"),
+    "H_N": ("H_N", "H_cation"),
+    "C_3": ("C_3", "C_3H", "C_carbonyl"),
+    "N_noH": ("N_noH", "N_3", "N_amine", "N_nitro"),
+    "N_H": ("N_H", "N_H2", "N_4"),
+    "O_1": ("O_1", "O_amide", "O_SP", "O_anion", "O_nitro"),
+    "O_2": ("O_2", "O_H"),
+    "S": ("S", "S_1", "S_4"),
+} | {name: (name,) for name in ("H_alcohol", "H_acid", "C_2", "C_4", "N_triple", "F", "Cl", "Br", "I")}
+_ROUGH = {
+    "H_N": (12000, 5.0, 10),
+    "H_cation": (12000, 5.0, 10),
+    "H_alcohol": (55000, 6.0, 10),
+    "H_acid": (36000, 6.0, 10),
+    "B": (2e5, 3.3, 2500),
+    "Si": (6e5, 3.1, 9000),
+    "P": (6e5, 3.2, 9000),
+    "P_4": (6e5, 3.2, 7000),
+    "F-": (6e4, 3.1, 1500),
+    "Cl-": (2e5, 2.75, 9000),
+    "Br-": (3e5, 2.65, 16000),
+    "I-": (4e5, 2.45, 30000),
+    "Li+": (2e4, 3.8, 5),
+    "Na+": (1e5, 3.7, 90),
+    "K+": (4e5, 3.5, 900),
+    "Mg2+": (2e5, 4.0, 40),
+    "Ca2+": (8e5, 3.7, 600),
+}
+_POLAR = ("H_N", "H_cation", "H_alcohol", "H_acid")
+
+
+def _first_rows() -> dict[str, tuple[float, ...]]:
+    w99 = built_in_set("w99-static").atoms
+    return {
+        name: (w99[old].a, w99[old].b, w99[old].c) for old, names in _FROM_W99.items() for name in names
+    } | _ROUGH
+
+
+TYPES = list(_first_rows())
+_CATION, _ANION = (np.array([name.endswith(sign) for name in TYPES]) for sign in "+-")
+_ELEMENTS = np.array([name.split("_")[0] for name in TYPES])
+_IS_POLAR = np.isin(TYPES, _POLAR)
+_CONTACTS = np.select([_IS_POLAR, _CATION, _ELEMENTS == "H", _ANION], [2.0, 2.5, 2.8, 3.0], 3.4)  # Å
+COUNT = len(QUANTITIES) * len(TYPES)
+# Lone dimers lack a crystal's many-body terms, so there all types share a shift of these, fitted and dropped.
+SHIFTED = [QUANTITIES.index(name) for name in ("size", "dispersion", "acceptor")]
+
+
+def first_guess() -> Floats:
+    a, b, c = np.array(list(_first_rows().values())).T
+    table = np.zeros((len(QUANTITIES), len(TYPES)))
+    table[:3] = (np.log(a) - b * _CONTACTS) / 2, np.log(b), np.log(c) / 2
+    table[3] = _IS_POLAR + 0.5 * _CATION
+    return np.append(table, np.zeros(len(SHIFTED)))
+
+
+def rows_of(unknowns: Floats, in_dimers: bool = False) -> Floats:
+    """Return the fields of `ShapedExp6` for each type."""
+    table = unknowns[:COUNT].reshape(len(QUANTITIES), -1).copy()
+    table[SHIFTED] += in_dimers * unknowns[COUNT:, None] * _takers()
+    b = np.exp(table[1])
+    return np.column_stack([np.exp(2 * table[0] + b * _CONTACTS), b, np.exp(2 * table[2]), *table[3:]])
+
+
+def _takers() -> Floats:
+    """Which types each shift applies to."""
+    return np.array([~_CATION, ~_CATION, np.isin(_ELEMENTS, ("N", "O"))], float)
+
+
+def by_unknowns(slopes: Floats, rows: Floats, in_dimers: bool = False) -> Floats:
+    """From (…, quantities, types) slopes by ln √A, B/2, ln √C and the further fields."""
+    slopes = slopes.copy()
+    slopes[..., 1, :] = rows[:, 1] / 2 * (slopes[..., 1, :] + _CONTACTS * slopes[..., 0, :])
+    shared = in_dimers * (slopes[..., SHIFTED, :] * _takers()).sum(axis=-1)
+    return np.concatenate([slopes.reshape(*slopes.shape[:-2], -1), shared], axis=-1)
+
+
+def prior_covariance(without: tuple[str, ...] = (), within_element: float = 0.6) -> Floats:
+    """The types of an element stray together, and a little on their own. Those `without` do not stray."""
+    ion, hydrogen = _CATION | _ANION, _ELEMENTS == "H"
+    heavy = np.isin(_ELEMENTS, ("B", "Si", "P", "S", "Cl", "Br", "I"))
+    halogen = np.isin(_ELEMENTS, ("Cl", "Br", "I"))
+    spreads = {
+        "size": np.select([ion, _IS_POLAR | heavy], [0.5, 0.3], 0.2),
+        "steepness": np.select([ion, _IS_POLAR], [0.12, 0.05], 0.07),
+        "dispersion": np.select([_IS_POLAR], [0.5], 0.15),
+        "donor": 0.2 * (hydrogen | halogen),
+        "acceptor": np.select([hydrogen | _CATION, _ELEMENTS == "C"], [0.0, 0.15], 0.3),
+        "lean": np.select([ion, _IS_POLAR], [0.0, 0.1], 0.15),
+        "oblong": np.select([ion, _IS_POLAR, heavy], [0.0, 0.1, 0.3], 0.15),
+        "flat": np.where(ion | hydrogen, 0.0, 0.1),
+    }
+    on_oxygen = np.isin(TYPES, ("H_alcohol", "H_acid"))
+    kin = np.select([on_oxygen, _IS_POLAR, _ELEMENTS == "Si"], ["H on O", "H on N", "P"], _ELEMENTS)
+    group = np.select([halogen, _ANION, _CATION, _IS_POLAR], ["halogen", "anion", "cation", "polar"], kin)
+    correlation = (
+        (kin[:, None] == kin) + 0.5 * (group[:, None] == group) + within_element**2 * np.eye(len(kin))
+    )
+    blocks = [np.outer(own, own) * correlation * (name not in without) for name, own in spreads.items()]
+    return block_diag(*blocks, np.diag([0.1, 0.1, 0.3]) ** 2)
