@@ -115,7 +115,7 @@ def reach(path, space):
             np.array([space.conformers[0].positions, *space.library.shapes])
         )
         allowed = max(allowed, np.quantile(costs - costs[0], AMONG_STARTS))
-    in_reach = worst["surface_rmsd"] <= IN_REACH and worst["cost_kj_mol"] <= allowed
+    in_reach = max(worst["start_rmsd"], worst["surface_rmsd"]) <= IN_REACH and worst["cost_kj_mol"] <= allowed
     return worst | {"allowed_kj_mol": float(allowed), "in_reach": bool(in_reach)}
 
 
@@ -133,7 +133,7 @@ def cause(match, in_reach):
     would_be_found = (
         match.get("keeps_its_packing") and match["within_landscape"] and match["relaxed_rank"] <= MOST_ROWS
     )
-    return "search" if would_be_found and not match["found"] else "energy"
+    return "search" if would_be_found else "energy"
 
 
 def predict(name, system, options):
@@ -166,8 +166,7 @@ def predict(name, system, options):
 
 def summary(table):
     if "in_reach" in table:
-        near = (table["start_rmsd"] <= IN_REACH).mean()
-        return f"in reach: {table['in_reach'].sum()} of {len(table)}; as near to a start: {near:.0%}"
+        return f"in reach: {table['in_reach'].sum()} of {len(table)}"
     panel = table[table["system"] != "roy"]
     best = panel[panel["found"]].groupby("system")["relative_energy_kj_mol"].min()
     return (

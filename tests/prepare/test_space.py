@@ -8,6 +8,7 @@ from closepack.formats.compounds import read_compound, write_compound
 from closepack.formats.molecules import read_molecules
 from closepack.formats.prepared import to_json
 from closepack.landscape.names import conformer_names, conformers_xyz, torsions
+from closepack.molecule import families
 from closepack.molecule.families import Skeleton
 from closepack.molecule.identity import stereoisomer
 from closepack.molecule.surfaces import tight_binding
@@ -88,6 +89,16 @@ def test_a_ring_has_a_family_for_each_chair_and_keeps_its_stereocentres():
         stereoisomer(*read_molecules("F[C@H]1CCCOC1"))
     }
     assert len(space_of("F[C@H]1CCCOC1", PrepareSettings(conformers=2)).conformers) == 2
+
+
+def test_flaps_find_the_other_chair_where_kicks_do_not(monkeypatch):
+    space = space_of("F[C@H]1CCCOC1")
+    monkeypatch.setattr(families, "_KICK_KJ_MOL", 0.0)
+    start, rng = space.conformers[0].positions[None], np.random.default_rng(0)
+    energies = families.lowest_of_each_family(Skeleton(space.lone), space.surfaces.solvated, start, 25, rng)[
+        1
+    ]
+    assert energies[:2] - energies[0] == pytest.approx(space.energies_kj_mol[:2], abs=0.01)
 
 
 def test_enantiomers_are_exact_mirror_images():

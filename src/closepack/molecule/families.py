@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from closepack.arrays import Bools, Floats, Ints
 from closepack.errors import InputError
@@ -18,6 +19,7 @@ from closepack.molecule.valence_field import ValenceField
 
 _SAME_FAMILY = np.radians(35.0)
 _ROUNDS, _TRIALS_PER_FAMILY, _MOST_FAMILIES_VISITED = 5, 24, 16
+_FLAP = np.radians([50.0, 130.0])
 _KICK_KJ_MOL = 40.0  # in each soft mode
 _SAME_KJ_MOL, _SAME_SIZE = 0.01, 2e-3  # a relabelled copy of a conformer has its energy and its extent
 _SOUND_BOND = 0.15  # Å from its rest length
@@ -59,6 +61,22 @@ class Skeleton:
         valence, numbers = valence_coordinates(self.molecule), self.molecule.numbers
         on_carbon = (numbers == HYDROGEN) & adjacency(self.molecule)[numbers == CARBON].any(axis=0)
         return valence.dihedrals[valence.soft & valence.in_ring & ~on_carbon[valence.dihedrals].any(axis=1)]
+
+    @cached_property
+    def flaps(self) -> list[Rotor]:
+        """Each corner of a soft ring, with what hangs on it, as it folds about the line of its neighbours.
+
+        H. Goto and E. Osawa, J. Am. Chem. Soc. 111, 8950 (1989).
+        """
+        bonded, soft, flaps = adjacency(self.molecule), np.unique(self.ring_dihedrals[:, 1:3], axis=0), []
+        for corner in np.unique(soft):
+            ends = np.setdiff1d(soft[(soft == corner).any(axis=1)], corner)
+            cut = bonded.copy()
+            cut[corner, ends] = cut[ends, corner] = False
+            sides = connected_components(cut)[1]
+            if len(ends) == 2 and (sides[ends] != sides[corner]).all():
+                flaps.append(Rotor(np.array([corner, *ends, corner]), np.flatnonzero(sides == sides[corner])))
+        return flaps
 
     @cached_property
     def _nitrogens(self) -> Ints:
@@ -104,6 +122,14 @@ def retwisted(shapes: Floats, rotors: list[Rotor], rng: np.random.Generator, eac
     return turned(shapes, rotors, chosen * rng.uniform(-np.pi, np.pi, chosen.shape))
 
 
+def _flapped(shape: Floats, flaps: list[Rotor], rng: np.random.Generator) -> Floats:
+    """Fold each corner to both sides, and often a second one with it."""
+    angles = np.vstack([np.eye(len(flaps)), -np.eye(len(flaps))] * 2)
+    angles += rng.choice([-1, 1], angles.shape) * (rng.random(angles.shape) * len(flaps) < 1) * (angles == 0)
+    angles *= rng.uniform(*_FLAP, angles.shape)
+    return turned(np.tile(shape, (len(angles), 1, 1)), flaps, angles)
+
+
 def _lowest_of_each(skeleton: Skeleton, shapes: Floats, energies: Floats, window: float) -> Ints:
     order = np.argsort(energies, kind="stable")
     order, puckers = order[energies[order] < energies.min() + window], skeleton.puckers(shapes)
@@ -123,12 +149,13 @@ def _lowest_of_each(skeleton: Skeleton, shapes: Floats, energies: Floats, window
 def lowest_of_each_family(
     skeleton: Skeleton, field: ValenceField, starts: Floats, window_kj_mol: float, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """Return their shapes and energies, lowest first, after basin hopping by turns and by kicks to rings."""
+    """Return their shapes and energies, lowest first, after basin hopping by turns, and by kicks and flaps to rings."""
 
     def motions_of(shape: Floats) -> Flexing:
         return flexing(replace(skeleton.molecule, positions=shape), field)
 
     shapes, energies = motions_of(starts[0]).relaxed(starts)
+    flapped: list[float] = []
     for _ in range(_ROUNDS + len(skeleton.rotors) // 2):
         if not (intact := skeleton.is_intact(shapes)).any():
             raise InputError(
@@ -138,11 +165,16 @@ def lowest_of_each_family(
         shapes, energies = shapes[intact], energies[intact]
         kept = _lowest_of_each(skeleton, shapes, energies, window_kj_mol)
         found = [(shapes[kept], energies[kept])]
-        for shape in shapes[kept[:_MOST_FAMILIES_VISITED]]:
-            count = _TRIALS_PER_FAMILY * max(4 // len(kept), 1)
+        for row in kept[:_MOST_FAMILIES_VISITED]:
+            count, shape = _TRIALS_PER_FAMILY * max(4 // len(kept), 1), shapes[row]
             motions, trials = motions_of(shape), np.tile(shape, (count, 1, 1))
-            kicks = _KICK_KJ_MOL * rng.random((count, 1)) ** 2 * motions.softness
-            trials = retwisted(jostled(trials, motions, kicks, rng), skeleton.rotors, rng)
+            trials = jostled(
+                trials, motions, _KICK_KJ_MOL * rng.random((count, 1)) ** 2 * motions.softness, rng
+            )
+            if all(abs(energies[row] - energy) > _SAME_KJ_MOL for energy in flapped):
+                flapped.append(energies[row])
+                trials = np.concatenate([trials, _flapped(shape, skeleton.flaps, rng)])
+            trials = retwisted(trials, skeleton.rotors, rng)
             trials, heights = motions.relaxed(trials, LOOSELY)
             found.append(motions.relaxed(trials[heights < energies.min() + 2 * window_kj_mol]))
         shapes, energies = map(np.concatenate, zip(*found, strict=True))
