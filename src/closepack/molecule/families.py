@@ -19,7 +19,7 @@ from closepack.molecule.valence_field import ValenceField
 
 _SAME_FAMILY = np.radians(35.0)
 _ROUNDS, _TRIALS_PER_FAMILY, _MOST_FAMILIES_VISITED = 5, 24, 16
-_FLAP = np.radians([50.0, 130.0])
+_LEAST_FLAP, _MOST_FLAP = np.radians(50.0), np.radians(130.0)
 _KICK_KJ_MOL = 40.0  # in each soft mode
 _SAME_KJ_MOL, _SAME_SIZE = 0.01, 2e-3  # a relabelled copy of a conformer has its energy and its extent
 _SOUND_BOND = 0.15  # Å from its rest length
@@ -126,7 +126,7 @@ def _flapped(shape: Floats, flaps: list[Rotor], rng: np.random.Generator) -> Flo
     """Fold each corner to both sides, and often a second one with it."""
     angles = np.vstack([np.eye(len(flaps)), -np.eye(len(flaps))] * 2)
     angles += rng.choice([-1, 1], angles.shape) * (rng.random(angles.shape) * len(flaps) < 1) * (angles == 0)
-    angles *= rng.uniform(*_FLAP, angles.shape)
+    angles *= rng.uniform(_LEAST_FLAP, _MOST_FLAP, angles.shape)
     return turned(np.tile(shape, (len(angles), 1, 1)), flaps, angles)
 
 
@@ -149,7 +149,7 @@ def _lowest_of_each(skeleton: Skeleton, shapes: Floats, energies: Floats, window
 def lowest_of_each_family(
     skeleton: Skeleton, field: ValenceField, starts: Floats, window_kj_mol: float, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """Return their shapes and energies, lowest first, after basin hopping by turns, and by kicks and flaps to rings."""
+    """Return their shapes and energies, lowest first, after basin hopping by turns, kicks and flaps."""
 
     def motions_of(shape: Floats) -> Flexing:
         return flexing(replace(skeleton.molecule, positions=shape), field)
