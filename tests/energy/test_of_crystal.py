@@ -30,9 +30,6 @@ from closepack.relax.shortlist import Shortlist, refine
 
 FAULTS = Path(__file__).parents[1] / "faults"
 QUICK = PrepareSettings(electrostatics="mmff", conformers=2)
-STRETCHED = pytest.mark.xfail(
-    reason="hydrogen bonds stretch O–H so far that the file is taken for another method's, and resettled"
-)
 
 
 def energies(*arguments, status=0):
@@ -77,7 +74,7 @@ def crystal_of_a_run(smiles, z_prime, prepare, folder):
         ("C[C@H](O)C=O", 2, PINNED),
         ("CC#C", 1, QUICK),
         ("C[C@H](F)C=O", 2, QUICK),
-        pytest.param("C[C@H](O)C=O", 2, QUICK, marks=STRETCHED),
+        ("C[C@H](O)C=O", 2, QUICK),
         ("O.C[C@H](O)C=O.O", 1, QUICK),
         (r"F/C=C/F.F/C=C\F", 1, QUICK),
     ],
@@ -96,7 +93,7 @@ def test_a_runs_crystal_gets_its_energy_back_from_its_file(smiles, z_prime, prep
         assert result.formula.count(".") == smiles.count(".")
 
 
-@pytest.mark.parametrize(("torsions", "tolerance"), [(False, 0.01), pytest.param(True, 0.1, marks=STRETCHED)])
+@pytest.mark.parametrize(("torsions", "tolerance"), [(False, 0.01), (True, 0.1)])
 def test_a_runs_file_of_charges_suits_its_crystals_however_the_smiles_was_spelt(
     torsions, tolerance, tmp_path
 ):

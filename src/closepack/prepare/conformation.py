@@ -10,7 +10,14 @@ from closepack.arrays import Floats, Ints
 from closepack.errors import InputError, blamed_on
 from closepack.formats.prepared import from_json, to_json
 from closepack.molecule.building import rebuilt
-from closepack.molecule.chemistry import CARBON, HYDROGEN, adjacency, conjugated_amines, formula
+from closepack.molecule.chemistry import (
+    CARBON,
+    HYDROGEN,
+    adjacency,
+    conjugated_amines,
+    formula,
+    hydrogen_bond_sites,
+)
 from closepack.molecule.component import Component, ConformationalSpace, dft_energies
 from closepack.molecule.mirror import in_standard_hand
 from closepack.molecule.molecule import Molecule
@@ -30,7 +37,8 @@ from closepack.progress import note
 
 # Å. Finding a crystal's symmetry moves its atoms by up to 0.01, but hardly changes a bond.
 _SAME_POSITION, _SAME_BOND = 0.025, 0.002
-_FLEXED_BONDS = 0.005  # Å, RMS: a crystal stretches them by less, and another method by more
+# Å, RMS: a crystal stretches bonds by less, or a donor's by three times that, and another method by more.
+_FLEXED_BONDS = 0.006
 _SAME_ENERGY_KJ_MOL = 0.3
 _FLAT = 0.02  # Å³: the determinant of an NH₂'s three bonds
 _note_once = cache(note)  # and not for every crystal
@@ -93,7 +101,9 @@ def conformation_in(component: Component, molecule: Molecule) -> Component:
 def _settled(molecule: Molecule, space: ConformationalSpace) -> Molecule:
     """Give it the surface's own bonds and angles, unless it has them already."""
     held = replace(molecule, positions=with_torsions_held(space, molecule.positions))
-    if np.sqrt(np.mean((_bond_lengths(held) - _bond_lengths(molecule)) ** 2)) < _FLEXED_BONDS:
+    stretches = _bond_lengths(held) - _bond_lengths(molecule)
+    hydrogen_bonded = hydrogen_bond_sites(molecule)[0][molecule.bonds].any(axis=1)
+    if np.sqrt(np.mean(np.where(hydrogen_bonded, stretches / 3, stretches) ** 2)) < _FLEXED_BONDS:
         return molecule
     return replace(held, positions=laid_on(held.positions, molecule.positions, hand=1)[0])
 
