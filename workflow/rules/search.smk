@@ -32,7 +32,7 @@ rule compile_search:
 
 rule compile_flexible:
     input:
-        compound=ancient(rules.prepare.output[0]),
+        compound=rules.prepare.output[0],
     output:
         touch("work/compiled/flexible"),
     log:

@@ -21,7 +21,7 @@ def _log_distances(molecule: Molecule, shapes: Floats) -> Floats:
     first, second = np.nonzero(np.triu(np.outer(counted, counted) & (bonds_apart(molecule) > 0)))
     kinds = np.unique(
         np.sort(symmetry_classes(molecule)[np.array([first, second])], axis=0), axis=1, return_inverse=True
-    )[1]
+    )[1].ravel()
     return np.sort(np.log(np.linalg.norm(shapes[:, first] - shapes[:, second], axis=2)) + 100 * kinds, axis=1)
 
 

@@ -22,7 +22,7 @@ def symmetry_classes(molecule: Molecule) -> Ints:
     bonded, classes = adjacency(molecule).astype(int), np.unique(molecule.numbers, return_inverse=True)[1]
     while True:
         around = np.column_stack([classes, bonded @ (classes[:, None] == np.arange(classes.max() + 1))])
-        refined = np.unique(around, axis=0, return_inverse=True)[1]
+        refined = np.unique(around, axis=0, return_inverse=True)[1].ravel()
         if refined.max() == classes.max():
             return classes
         classes = refined

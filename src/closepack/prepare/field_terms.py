@@ -189,5 +189,5 @@ def field_prior(molecule: Molecule, charges: Floats) -> Prior:
 
 
 def _alike(values: Floats, keys: Ints) -> Floats:
-    labels = np.unique(keys, axis=0, return_inverse=True)[1]
+    labels = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
     return (np.bincount(labels, values) / np.bincount(labels))[labels]
