@@ -8,8 +8,7 @@ from closepack.formats.prepared import read_prepared, write_prepared
 
 
 def write_compound(path: Path | str, compound: Compound) -> None:
-    components = list(dict.fromkeys(options[0] for options in compound.formula_unit))
-    formula_unit = [components.index(options[0]) for options in compound.formula_unit]
+    formula_unit = [compound.component_of(options[0])[0] for options in compound.formula_unit]
     write_prepared(Path(path), {"spaces": compound.spaces, "formula_unit": formula_unit})
 
 

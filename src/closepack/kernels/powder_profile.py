@@ -13,6 +13,7 @@ import math
 from typing import NamedTuple
 
 from closepack.arrays import Floats, Ints
+from closepack.kernels.inner import inner
 from closepack.kernels.jit import inline, kernel, routine
 
 # Where each kind of parameter starts. The background takes all the rest.
@@ -64,23 +65,15 @@ class Workspace(NamedTuple):
     trial: Floats
 
 
-@inline
-def _dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for i in range(len(first)):
-        total += first[i] * second[i]
-    return total
-
-
 @routine
 def _add_line(lines: Lines, line: int, values: Floats, target: Target, work: Workspace, derive: bool) -> None:
     direction, origin = lines.direction[line], lines.position[line]
-    stretch = math.sqrt(max(1 + 2 * _dot(direction, values[STRAIN:ZERO]), 0.25))
+    stretch = math.sqrt(max(1 + 2 * inner(direction, values[STRAIN:ZERO]), 0.25))
     centre = origin * stretch + values[ZERO] * lines.cosine[line]
-    march = max(1 + _dot(direction[1:], values[TEXTURE:ENVELOPE]), _LEAST_TEXTURE)
+    march = max(1 + inner(direction[1:], values[TEXTURE:ENVELOPE]), _LEAST_TEXTURE)
     outwards = origin / MIDDLE - 1
     width = target.width * math.exp(min(max(values[BROADENING] + values[BROADENING + 1] * outwards, -2), 2))
-    height = lines.area[line] * math.exp(_dot(lines.trend[line], values[ENVELOPE:BROADENING])) / width
+    height = lines.area[line] * math.exp(inner(lines.trend[line], values[ENVELOPE:BROADENING])) / width
     height /= march * math.sqrt(march)
     share, jacobian = values[LORENTZIAN], work.jacobian
     first = max(math.ceil((centre - _REACH * width - target.start) / target.step), 0)
@@ -130,7 +123,7 @@ def misfit(lines: Lines, values: Floats, target: Target, work: Workspace, derive
         source = jacobian[k] if k < BACKGROUND else target.background[k - BACKGROUND]
         for point in range(points):
             jacobian[k, point] = source[point] * jacobian[-1, point]
-    return _dot(work.residual, work.residual)
+    return inner(work.residual, work.residual)
 
 
 @inline
@@ -147,12 +140,12 @@ def _solve(work: Workspace, size: int, damping: float) -> None:
     factor, step = work.factor, work.step
     for i in range(size):
         for j in range(i + 1):
-            total = work.normal[i, j] - _dot(factor[i, :j], factor[j, :j])
+            total = work.normal[i, j] - inner(factor[i, :j], factor[j, :j])
             if j < i:
                 factor[i, j] = total / factor[j, j]
             else:
                 factor[i, i] = math.sqrt(max(total + damping * work.normal[i, i], 1e-30))
-        step[i] = (work.gradient[i] - _dot(factor[i, :i], step[:i])) / factor[i, i]
+        step[i] = (work.gradient[i] - inner(factor[i, :i], step[:i])) / factor[i, i]
     for i in range(size - 1, -1, -1):
         for j in range(i + 1, size):
             step[i] -= factor[j, i] * step[j]
@@ -176,9 +169,9 @@ def refine(
         cost = misfit(lines, values, target, work, True) + _restraint(values, usual, stiffness)
         for i, k in enumerate(free):
             for j in range(i + 1):
-                work.normal[i, j] = _dot(work.jacobian[k], work.jacobian[free[j]])
+                work.normal[i, j] = inner(work.jacobian[k], work.jacobian[free[j]])
             work.normal[i, i] += stiffness[k]
-            work.gradient[i] = _dot(work.jacobian[k], work.residual) - stiffness[k] * (values[k] - usual[k])
+            work.gradient[i] = inner(work.jacobian[k], work.residual) - stiffness[k] * (values[k] - usual[k])
         before = cost
         while cost == before and damping < 100:
             _solve(work, len(free), damping)

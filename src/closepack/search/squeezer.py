@@ -43,16 +43,16 @@ class Squeezer:
             new_descent(*levers, len(flexure.joints.modes), atoms),
         )
 
-    def _run(self, free: bool, poses: Floats, from_afar: bool, schedule: Floats) -> Packings:
+    def _run(self, free: bool, poses: Floats, schedule: Floats) -> Packings:
         model, descent = self._free if free else self._held
         poses, volumes = poses.copy(), np.empty(len(poses))
-        squeeze_batch(model, self._symmetry, poses, from_afar, descent, schedule, volumes)
+        squeeze_batch(model, self._symmetry, poses, not free, descent, schedule, volumes)
         return Packings(self.group, poses, self.bodies.volume / volumes)
 
     def compress(self, poses: Floats, schedule: Floats = FREE) -> Packings:
         """Press with the shapes free. The density is 0 where that fails."""
-        return self._run(True, poses, False, schedule)
+        return self._run(True, poses, schedule)
 
     def jam(self, poses: Floats, schedule: Floats = HELD) -> Packings:
         """Repair, and press with the shapes held."""
-        return self._run(False, poses, True, schedule)
+        return self._run(False, poses, schedule)

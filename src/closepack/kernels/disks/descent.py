@@ -4,6 +4,7 @@ import numpy as np
 
 from closepack.arrays import Floats, Ints
 from closepack.kernels.disks.potentials import Potential, pair_energy
+from closepack.kernels.inner import inner
 from closepack.kernels.jit import inline, kernel
 
 
@@ -61,14 +62,6 @@ def largest_shift(positions: Floats, origins: Floats) -> float:
 
 
 @inline
-def _dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for i in range(len(first)):
-        total += first[i] * second[i]
-    return total
-
-
-@inline
 def _add(target: Floats, factor: float, source: Floats) -> None:
     for i in range(len(target)):
         target[i] += factor * source[i]
@@ -87,12 +80,12 @@ def apply_inverse_hessian(
     oldest = max(stored - memory, 0)
     for age in range(stored - 1, oldest - 1, -1):
         k = age % memory
-        weights[k] = _dot(steps[k], vector) / curvatures[k]
+        weights[k] = inner(steps[k], vector) / curvatures[k]
         _add(vector, -weights[k], changes[k])
     newest = (stored - 1) % memory
-    scale = curvatures[newest] / _dot(changes[newest], changes[newest])
+    scale = curvatures[newest] / inner(changes[newest], changes[newest])
     for i in range(len(vector)):
         vector[i] *= scale
     for age in range(oldest, stored):
         k = age % memory
-        _add(vector, weights[k] - _dot(changes[k], vector) / curvatures[k], steps[k])
+        _add(vector, weights[k] - inner(changes[k], vector) / curvatures[k], steps[k])
